@@ -1,0 +1,43 @@
+"""The errors that users meet. The command line prints them as one message, with no traceback.
+
+InfersweepError          exit 1
+ ├─ InputError           exit 2: a file, flag or name that the user can correct
+ │   ├─ NotFoundError    no sweep, data set or context of that name
+ │   └─ ConflictError    someone else changed it first
+ └─ ServiceError         exit 1: Postgres, Redis, the sandbox or a download is out of reach
+"""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InfersweepError(Exception):
+    exit_code = 1
+
+
+class InputError(InfersweepError):
+    exit_code = 2
+
+    def __init__(self, message: str, where: str | None = None) -> None:
+        """`where` is the place of the fault, such as `sweep.yaml:12`."""
+        super().__init__(f"{where}: {message}" if where else message)
+        self.message = message
+        self.where = where
+
+
+class NotFoundError(InputError):
+    pass
+
+
+class ConflictError(InputError):
+    pass
+
+
+class ServiceError(InfersweepError):
+    pass
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to an error about `word`, or nothing where no known word is close."""
+    close = difflib.get_close_matches(word, list(known), n=1)
+    return f" Did you mean '{close[0]}'?" if close else ""
