@@ -1,0 +1,1 @@
+"""Kin terms, and a solver that finds what stated facts imply."""
