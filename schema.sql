@@ -172,6 +172,7 @@ create table replies (
 create table program_runs (
     job bigint primary key,
     run_ms real,
+    timeout_s real,
     status text not null check (status in ('ok', 'error', 'timeout')),
     program text not null,
     result text,
@@ -191,3 +192,237 @@ create table unavailable_metrics (
     reason text not null,
     primary key (sweep_id, metric)
 );
+
+
+-- Accounts and dispatch ----------------------------------------------------------------------------------------------
+
+-- `config` holds the provider, address, limits and the names of the key variables; never a key.
+create table accounts (
+    name text primary key,
+    config jsonb not null,
+    busy_at timestamptz,                        -- when a worker last had calls to make; limits restart from it
+    updated_at timestamptz not null default now()
+);
+
+-- Which account may answer for which of a sweep's models. Prices are dollars a million tokens.
+create table routes (
+    sweep_id integer not null references sweeps on delete cascade,
+    model text not null,
+    account text not null references accounts,
+    provider_model text not null,
+    fallback boolean not null,
+    input_price double precision,
+    output_price double precision,
+    primary key (sweep_id, model, account)
+);
+
+-- An account, or one of its models, that is not to be called. Once `until` has passed, one job probes it, and a reply
+-- deletes the row. With no `until` it waits for `resume` or an enqueue.
+create table parks (
+    account text not null references accounts,
+    provider_model text not null,               -- '' for the whole account
+    kind text not null check (kind in ('quota', 'daily_limit', 'down', 'bad_key', 'bad_model')),
+    reason text not null,
+    until timestamptz,
+    probes integer not null default 0,
+    primary key (account, provider_model)
+);
+
+-- A model whose every prompt is rejected.
+create table halts (
+    sweep_id integer not null references sweeps on delete cascade,
+    model text not null,
+    reason text not null,
+    primary key (sweep_id, model)
+);
+
+-- Under a daily limit, calls are added before they are made, so a crash can only overcount.
+create table daily_usage (
+    account text not null,
+    day date not null,                          -- in the provider's time zone
+    provider_model text not null,
+    requests bigint not null,
+    tokens bigint not null,
+    primary key (account, day, provider_model)
+);
+
+create table workers (
+    id text primary key,
+    accounts text[] not null,
+    only_sweep integer,                         -- the worker that `run` starts buys answers for no other sweep
+    draining boolean not null,
+    sandbox_error text,
+    seen_at timestamptz not null default now()
+);
+
+-- A worker's share of an account's (or one model's) concurrency. Here, not in Redis, so that it outlives Redis.
+create table leases (
+    account text not null,
+    provider_model text not null,               -- '' for the whole account
+    worker text not null,
+    demand integer not null,
+    in_flight integer not null,
+    held integer not null,
+    expires_at timestamptz not null,
+    primary key (account, provider_model, worker)
+);
+
+-- Jobs on their way. A message names a batch; the first worker to claim it has it, so a second delivery is harmless.
+create table batches (
+    id bigint generated always as identity primary key,
+    stage text not null check (stage in ('call', 'judge', 'similarity')),
+    queue text not null,
+    sweep_id integer not null,
+    generation integer not null,
+    model text,
+    account text,
+    provider_model text,
+    jobs bigint[] not null,
+    remaining integer not null,
+    probe boolean not null default false,       -- tries an account whose park has run out
+    suspect boolean not null default false,     -- holds jobs that may be what kills workers
+    recalled boolean not null default false,    -- its worker is to hand back whatever it has not begun
+    worker text,
+    claimed_at timestamptz
+);
+
+-- Progress, as changes that a trigger appends and the feeder folds together: writers never wait for each other,
+-- and readers never scan jobs.
+create table tallies (
+    sweep_id integer not null,
+    generation integer not null,
+    model text not null,
+    unreplied bigint not null,
+    unjudged bigint not null,
+    done bigint not null,
+    failed bigint not null,
+    truncated bigint not null,
+    unmeasured bigint not null,
+    cost_usd double precision not null
+);
+
+-- Replies a second, lately.
+create table paces (
+    sweep_id integer not null,
+    model text not null,
+    jobs_per_s double precision not null,
+    measured_at timestamptz not null default now(),
+    primary key (sweep_id, model)
+);
+
+create function tally_jobs() returns trigger language plpgsql as $$
+begin
+    if tg_op = 'INSERT' then
+        insert into tallies
+        select sweep_id, generation, model, count(*) filter (where state in ('pending', 'queued')),
+               count(*) filter (where state in ('replied', 'judging')), count(*) filter (where state = 'done'),
+               count(*) filter (where state = 'failed'), count(*) filter (where truncated),
+               count(*) filter (where state = 'done' and similarity <> 'done'), coalesce(sum(cost_usd), 0)
+        from new_jobs group by 1, 2, 3;
+        return null;
+    end if;
+    insert into tallies
+    select * from (
+        select sweep_id, generation, model,
+               sum(sign * (state in ('pending', 'queued'))::integer) as unreplied,
+               sum(sign * (state in ('replied', 'judging'))::integer) as unjudged,
+               sum(sign * (state = 'done')::integer) as done,
+               sum(sign * (state = 'failed')::integer) as failed,
+               sum(sign * truncated::integer) as truncated,
+               sum(sign * (state = 'done' and coalesce(similarity, 'done') <> 'done')::integer) as unmeasured,
+               coalesce(sum(sign * cost_usd), 0)
+        from (select 1 as sign, sweep_id, generation, model, state, truncated, similarity, cost_usd from new_jobs
+              union all
+              select -1, sweep_id, generation, model, state, truncated, similarity, cost_usd from old_jobs) as changes
+        group by 1, 2, 3
+    ) as sums
+    where (unreplied, unjudged, done, failed, truncated, unmeasured) <> (0, 0, 0, 0, 0, 0);
+    return null;
+end $$;
+
+create trigger tally_new_jobs after insert on jobs referencing new table as new_jobs
+    for each statement execute function tally_jobs();
+create trigger tally_changed_jobs after update on jobs referencing old table as old_jobs new table as new_jobs
+    for each statement execute function tally_jobs();
+
+-- Renews a worker's lease and returns its share: the max-min fair one, less what others have yet to give back.
+-- `holding` is the most that the worker may have in flight until it hears the answer.
+create function renew_lease(the_account text, the_model text, the_worker text, the_limit integer,
+                            its_demand integer, its_in_flight integer, holding integer, lasts interval)
+returns integer language plpgsql as $$
+declare
+    rival record;
+    unshared integer := the_limit;
+    unheld integer := the_limit;
+    portion integer;
+    share integer := 0;
+begin
+    perform pg_advisory_xact_lock(hashtextextended('lease ' || the_account, 0));
+    update accounts set busy_at = now()
+    where name = the_account and its_demand > 0 and (busy_at is null or busy_at < now() - interval '1 s');
+    delete from leases where account = the_account and provider_model = the_model
+                         and (expires_at < now() or worker = the_worker);
+    -- Odd slots go to the last in this order, which changes every few seconds so that no worker starves.
+    for rival in
+        select *, count(*) over () - row_number() over ranking + 1 as still_to_serve
+        from (select worker, demand, held from leases where account = the_account and provider_model = the_model
+              union all select the_worker, its_demand, 0) as everyone
+        window ranking as (order by least(demand, the_limit), md5(worker || floor(extract(epoch from now()) / 5)))
+        order by still_to_serve desc
+    loop
+        portion := least(rival.demand, unshared / rival.still_to_serve);
+        unshared := unshared - portion;
+        unheld := unheld - rival.held;
+        if rival.worker = the_worker then share := portion; end if;
+    end loop;
+    share := greatest(0, least(share, unheld));
+    insert into leases
+    select the_account, the_model, the_worker, its_demand, its_in_flight, greatest(share, holding), now() + lasts
+    where its_demand > 0 or holding > 0;
+    return share;
+end $$;
+
+-- Counts as many of these calls as the day's limits allow, in order, and returns how many. A null limit is none.
+create function take_daily(the_account text, the_model text, the_day date, call_tokens bigint[],
+                           account_rpd bigint, account_tpd bigint, model_rpd bigint, model_tpd bigint)
+returns integer language plpgsql as $$
+declare
+    requests_left bigint;
+    tokens_left bigint;
+    taken integer;
+    taken_tokens bigint;
+begin
+    perform pg_advisory_xact_lock(hashtextextended('daily ' || the_account, 0));
+    select least(account_rpd - coalesce(sum(requests), 0),
+                 model_rpd - coalesce(sum(requests) filter (where provider_model = the_model), 0)),
+           least(account_tpd - coalesce(sum(tokens), 0),
+                 model_tpd - coalesce(sum(tokens) filter (where provider_model = the_model), 0))
+    into requests_left, tokens_left from daily_usage where account = the_account and day = the_day;
+    select count(*), coalesce(max(running), 0) into taken, taken_tokens
+    from (select n, sum(tokens) over (order by n) as running
+          from unnest(call_tokens) with ordinality as calls (tokens, n)) as sums
+    where (n > requests_left) is not true and (running > tokens_left) is not true;
+    insert into daily_usage values (the_account, the_day, the_model, taken, taken_tokens)
+    on conflict (account, day, provider_model) do update
+    set requests = daily_usage.requests + taken, tokens = daily_usage.tokens + taken_tokens;
+    return taken;
+end $$;
+
+-- Jobs by state for each sweep and model. Reading it costs the same whatever the sweep's size.
+-- `spent_usd` includes jobs that an edit dropped, and only accounts that give prices.
+create view sweep_progress as
+select s.name as sweep, s.state, t.model,
+       coalesce(sum(unreplied + unjudged + done + failed) filter (where live), 0)::bigint as total,
+       coalesce(sum(unreplied) filter (where live), 0)::bigint as unreplied,
+       coalesce(sum(unjudged) filter (where live), 0)::bigint as unjudged,
+       coalesce(sum(done) filter (where live), 0)::bigint as done,
+       coalesce(sum(failed) filter (where live), 0)::bigint as failed,
+       coalesce(sum(truncated) filter (where live), 0)::bigint as truncated,
+       coalesce(sum(unmeasured) filter (where live), 0)::bigint as unmeasured,
+       sum(cost_usd) as spent_usd,
+       (select jobs_per_s from paces p
+        where p.sweep_id = s.id and p.model = t.model and measured_at > now() - interval '10 s') as jobs_per_s
+from sweeps s join tallies t on t.sweep_id = s.id, lateral (select t.generation = s.generation as live) as generation
+where not s.playground
+group by s.id, t.model
+having sum(unreplied + unjudged + done + failed) filter (where live) > 0;
