@@ -1,0 +1,1 @@
+"""One call to a provider, and what its answer means. `client` is the way in."""

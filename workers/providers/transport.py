@@ -1,0 +1,113 @@
+"""One POST, bounded in time and size.
+
+httpx's own client and pool cost 200 times the CPU at hundreds of calls in flight, so its aiohttp transport is called
+directly. That leaves proxies, the deadline and decompression to this file.
+"""
+
+import asyncio
+import urllib.request
+import zlib
+from collections.abc import AsyncIterable
+from typing import NamedTuple, cast
+
+import aiohttp
+import httpx
+from httpx_aiohttp import AiohttpTransport
+
+from workers.providers.outcomes import Fault
+from workers.providers.timing import Headers
+
+MAX_REPLY_BYTES = 8_000_000
+CONNECT_TIMEOUT_S = 20.0
+# Below the 5 s after which uvicorn and llama.cpp hang up, so that no call is sent into a closing connection.
+KEEPALIVE_S = 4.0
+
+
+class Received(NamedTuple):
+    status: int
+    headers: Headers
+    body: bytes | None  # None where it passed MAX_REPLY_BYTES
+
+
+class Transport:
+    def __init__(self, base_url: httpx.URL, timeout_s: float) -> None:
+        self._host = base_url.netloc.decode()
+        self._timeout_s = timeout_s
+        # Connecting gives up before the deadline does, so that a silent host counts as unreachable.
+        self._extensions = {"timeout": {"connect": min(CONNECT_TIMEOUT_S, 0.9 * timeout_s)}}
+        proxy = _proxy_for(base_url)
+        uses_tls = "https" in (base_url.scheme, proxy and proxy.url.scheme)
+        self._transport = AiohttpTransport(
+            verify=uses_tls,  # loading the CAs takes tens of milliseconds
+            proxy=proxy,
+            limits=httpx.Limits(max_connections=None, keepalive_expiry=KEEPALIVE_S),
+        )
+
+    async def post(self, url: httpx.URL, headers: httpx.Headers, body: bytes) -> Received | Fault:
+        request = httpx.Request(
+            "POST", url, headers=headers, stream=httpx.ByteStream(body), extensions=self._extensions
+        )
+        request.read()  # or the transport would send it in chunks
+        try:
+            async with asyncio.timeout(self._timeout_s):
+                response = await self._transport.handle_async_request(request)
+                stream = cast(httpx.AsyncByteStream, response.stream)
+                try:
+                    content = await _read(stream)
+                finally:
+                    await stream.aclose()
+            found = {name.lower(): value for name, value in response.headers.raw}
+            if content and found.get(b"content-encoding", b"").lower() in (b"gzip", b"x-gzip", b"deflate"):
+                content = _inflate(content)
+        except TimeoutError:
+            return Fault("retry", f"No whole reply from {self._host} within the time-out of {self._timeout_s:g} s.")
+        except (httpx.HTTPError, aiohttp.ClientError, OSError, zlib.error) as error:
+            return self._network_fault(error)
+        return Received(response.status_code, found, content)
+
+    async def aclose(self) -> None:
+        await self._transport.aclose()
+
+    def _network_fault(self, error: Exception) -> Fault:
+        # The transport calls a connection that was dropped mid-call a ConnectError too; the cause tells them apart.
+        cause = error.__cause__
+        reason = str(error) or type(error).__name__
+        if isinstance(cause, aiohttp.ClientConnectorCertificateError):
+            reason = f"{cause.certificate_error}. For a private CA, set SSL_CERT_FILE."
+        if isinstance(error, httpx.ProxyError):
+            return Fault("retry", f"Cannot reach {self._host} through the proxy: {reason}", unreachable=True)
+        if isinstance(error, httpx.ConnectTimeout) or isinstance(cause, aiohttp.ClientConnectorError):
+            return Fault("retry", f"Cannot reach {self._host}: {reason}", unreachable=True)
+        return Fault("retry", f"The reply from {self._host} broke off: {reason}")
+
+
+async def _read(stream: AsyncIterable[bytes]) -> bytes | None:
+    chunks, size = [], 0
+    async for chunk in stream:
+        size += len(chunk)
+        if size > MAX_REPLY_BYTES:
+            return None
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def _inflate(packed: bytes) -> bytes | None:
+    content = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(packed, MAX_REPLY_BYTES + 1)  # 32: gzip or zlib
+    return content if len(content) <= MAX_REPLY_BYTES else None
+
+
+def _proxy_for(url: httpx.URL) -> httpx.Proxy | None:
+    proxies = urllib.request.getproxies()
+    address = proxies.get(url.scheme) or proxies.get("all")
+    # A model served on this machine is out of any proxy's reach, and few people list it in NO_PROXY.
+    on_this_machine = url.scheme == "http" and url.host in ("127.0.0.1", "localhost", "::1")
+    if not address or on_this_machine or urllib.request.proxy_bypass(url.netloc.decode()):
+        return None
+    if "://" not in address:
+        address = f"http://{address}"
+    if not address.lower().startswith(("http://", "https://")):
+        raise ValueError("only http:// and https:// proxies are supported")
+    try:
+        return httpx.Proxy(address)
+    except httpx.InvalidURL:  # its message may quote the proxy's password
+        raise ValueError("the proxy's address in the environment is not a URL") from None
