@@ -1,0 +1,1 @@
+"""The servers and programs that the product installs and runs for itself."""

@@ -1,0 +1,88 @@
+"""Start child processes that get no more of the caller than they need."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from orchestrator.errors import ServiceError
+
+_PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+
+
+def bare_environment() -> dict[str, str]:
+    """Built from a list of names, since a provider's key can be under any name."""
+    return {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | {"LC_ALL": "C"}
+
+
+def python_command(module: str, *arguments: str | Path) -> list[str]:
+    # -P: a file in the user's working folder must not stand in for one of our imports.
+    return [sys.executable, "-P", "-m", module, *map(str, arguments)]
+
+
+def python_path() -> dict[str, str]:
+    """The setting under which a child imports the same code as this process."""
+    return {"PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path if entry)}
+
+
+def run_task(module: str, arguments: Sequence[str | Path], *, lock: int) -> str:
+    """Run heavy work in a child, so that its memory is given back, and return what it printed.
+
+    The child shares our stderr for progress, and holds `lock` too in case it outlives us. If it fails,
+    what it printed is the reason.
+    """
+    done = subprocess.run(
+        python_command(module, *arguments),
+        env=os.environ | python_path(),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        pass_fds=[lock],
+        umask=0o022,
+        check=False,
+    )
+    printed = os.fsdecode(done.stdout).strip()
+    if done.returncode:
+        raise ServiceError(" ".join(printed.split()) or f"the process ended with status {done.returncode}")
+    return printed
+
+
+def as_user(user: Sequence[int] | None) -> dict[str, Any]:
+    """Popen's options for running as (uid, gid), or as ourselves."""
+    return {"user": user[0], "group": user[1], "extra_groups": []} if user else {}
+
+
+@contextmanager
+def lending(command: Sequence[str], folders: Sequence[str]) -> Iterator[tuple[list[str], list[int]]]:
+    """A command that reaches these folders through open descriptors, and the descriptors to pass it.
+
+    A process of another user can then work in a folder below one that it may not enter, such as /root,
+    and no permission is loosened. A folder is replaced where it is a whole argument. Linux only.
+    """
+    with ExitStack() as stack:
+        descriptors = {}
+        for folder in folders:
+            descriptors[folder] = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            stack.callback(os.close, descriptors[folder])
+        lent = [f"/proc/self/fd/{descriptors[word]}" if word in descriptors else word for word in command]
+        yield lent, list(descriptors.values())
+
+
+def version_output(program: Path, user: Sequence[int] | None = None) -> str:
+    """What `program --version` prints, or nothing if that user cannot run it."""
+    try:
+        done = subprocess.run(
+            [program, "--version"],
+            env=bare_environment(),
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=30,
+            check=True,
+            **as_user(user),
+        )
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return os.fsdecode(done.stdout)

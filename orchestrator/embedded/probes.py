@@ -1,0 +1,48 @@
+"""Is a server ready? Asked on bare sockets, because importing its client library would slow every command."""
+
+import socket
+import struct
+
+from orchestrator.embedded.layout import Recipe
+
+_TIMEOUT_S = 5
+_POSTGRES_LOGIN = struct.pack("!I", 3 << 16) + b"user\0infersweep\0database\0postgres\0\0"
+_POSTGRES_GOODBYE = b"X\0\0\0\4"
+_POSTGRES_READY = b"Z\0\0\0\5I"
+_POSTGRES_FULL = b"C53300\0"
+
+
+def is_ready(recipe: Recipe) -> bool:
+    on_tcp = recipe.address.isdigit()
+    try:
+        with socket.socket(socket.AF_INET if on_tcp else socket.AF_UNIX) as connection:
+            connection.settimeout(_TIMEOUT_S)
+            connection.connect(("127.0.0.1", int(recipe.address)) if on_tcp else recipe.address)
+            return _PROBES[recipe.protocol](connection)
+    except OSError:
+        return False
+
+
+def _postgres(connection: socket.socket) -> bool:
+    connection.sendall(struct.pack("!I", len(_POSTGRES_LOGIN) + 4) + _POSTGRES_LOGIN)
+    answer = b""
+    while part := connection.recv(4096):
+        answer += part
+        if answer.endswith(_POSTGRES_READY):
+            connection.sendall(_POSTGRES_GOODBYE)
+            return True
+    # Waiting does not cure a full server; the caller's own connection reports it.
+    return _POSTGRES_FULL in answer
+
+
+def _redis(connection: socket.socket) -> bool:
+    connection.sendall(b"PING\r\n")
+    return connection.recv(64).startswith(b"+PONG")
+
+
+def _llama(connection: socket.socket) -> bool:
+    connection.sendall(b"GET /health HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n")
+    return connection.recv(4096).startswith(b"HTTP/1.1 200")
+
+
+_PROBES = {"postgres": _postgres, "redis": _redis, "llama": _llama}
