@@ -1,0 +1,1 @@
+"""What the answers mean: readers of the views, comparisons, charts, the report and exports."""

@@ -1,0 +1,80 @@
+"""A sweep's jobs as JSON Lines or CSV, in chunks, with constant memory."""
+
+import csv
+import io
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+import orjson
+
+from orchestrator.analysis.jobs import FIELDS, JobRow, stream_jobs
+from orchestrator.analysis.results import find_sweep
+from orchestrator.errors import InputError
+from orchestrator.files.cells import escape_cell
+from orchestrator.store.database import Connection
+
+_CHUNK_BYTES = 256 * 1024
+# JSON allows these raw, but many readers of lines (Python's splitlines among them) break at them.
+_LINE_BREAKS = {character.encode(): f"\\u{ord(character):04x}".encode() for character in "\x85\u2028\u2029"}
+
+
+def _json_lines(rows: Iterable[JobRow]) -> Iterator[bytes]:
+    for row in rows:
+        line = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
+        if not line.isascii():
+            for raw, escaped in _LINE_BREAKS.items():
+                line = line.replace(raw, escaped)
+        yield line
+
+
+def _csv_lines(rows: Iterable[JobRow]) -> Iterator[bytes]:
+    line = io.StringIO()
+    writer = csv.writer(line)
+
+    def encoded(cells: Iterable[object]) -> bytes:
+        line.seek(0)
+        line.truncate()
+        writer.writerow(cells)
+        return line.getvalue().encode()
+
+    yield encoded(FIELDS)
+    for row in rows:
+        yield encoded(map(_csv_cell, row.values()))
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, str):
+        return escape_cell(value)
+    return orjson.dumps(value).decode() if isinstance(value, bool | dict) else value
+
+
+@dataclass(frozen=True)
+class ExportFormat:
+    media_type: str
+    lines: Callable[[Iterable[JobRow]], Iterator[bytes]]
+
+
+EXPORT_FORMATS = {
+    "jsonl": ExportFormat("application/x-ndjson", _json_lines),
+    "csv": ExportFormat("text/csv; charset=utf-8", _csv_lines),
+}
+
+
+def export_chunks(db: Connection, name: str, form: str, *, everything: bool = False) -> Generator[bytes, None, None]:
+    """Bad arguments raise here, before the first chunk. `db` serves nothing else until the chunks end or are closed."""
+    if form not in EXPORT_FORMATS:
+        raise InputError(f"'{form}' is no export format. Choose {' or '.join(EXPORT_FORMATS)}.")
+    find_sweep(db, name)
+
+    def chunks() -> Generator[bytes, None, None]:
+        chunk = bytearray()
+        with closing(stream_jobs(db, name, everything=everything)) as rows:
+            for line in EXPORT_FORMATS[form].lines(rows):
+                chunk += line
+                if len(chunk) >= _CHUNK_BYTES:
+                    yield bytes(chunk)
+                    chunk.clear()
+        yield bytes(chunk)
+
+    return chunks()

@@ -1,0 +1,161 @@
+"""Single jobs with their texts: a whole sweep as a stream, or a page of one cell."""
+
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, LiteralString, TypedDict, cast
+from uuid import uuid4
+
+from psycopg import sql
+
+from orchestrator.analysis.results import Filter, find_sweep, storable
+from orchestrator.errors import InputError
+from orchestrator.prompts.strategy import as_text
+from orchestrator.store.database import Connection, one_row
+from orchestrator.store.queries import load_queries
+
+MAX_PAGE_ROWS = 500
+_FETCH_ROWS = 500
+_MAX_INTEGER = 2**31 - 1
+
+
+class JobRow(TypedDict):
+    """An exported row. The order here is the order of a CSV file's columns."""
+
+    sweep: str
+    model: str
+    account: str | None
+    provider_model: str | None
+    dataset: str
+    sample_id: str
+    k: int | None
+    strategy: str
+    repeat: int
+    state: str
+    expected: str
+    extracted: str | None
+    outcome: str | None
+    correct: bool | None
+    truncated: bool
+    reversed: bool
+    prompt: str
+    response: str | None
+    reasoning: str | None
+    finish_reason: str | None
+    received_at: str | None
+    latency_ms: float | None
+    input_tokens: int | None
+    output_tokens: int | None
+    reasoning_tokens: int | None
+    cost_usd: float | None
+    sbert: float | None
+    sts_roberta: float | None
+    rouge2: float | None
+    kind: str
+    template: str | None
+    name_set: str | None
+    pair_id: str | None
+    verdict: str
+    shortest_k: int | None
+    proof: str | None
+    story: str
+    question: str
+    truth: str
+    style: str
+    params: dict[str, Any]
+    program: str | None
+    program_status: str | None
+    program_result: str | None
+    program_output: str | None
+    program_error: str | None
+    program_ms: float | None
+    error: str | None
+
+
+FIELDS = tuple(JobRow.__annotations__)
+
+
+@dataclass(frozen=True)
+class JobFilter(Filter):
+    """Each field names a column of `job_results`. None keeps everything."""
+
+    k: int | None = None
+    state: str | None = None
+    correct: bool | None = None
+    outcome: str | None = None
+    expected: str | None = None
+    extracted: str | None = None
+    verdict: str | None = None
+    name_set: str | None = None
+    account: str | None = None
+    provider_model: str | None = None
+    sample_id: str | None = None
+
+
+@dataclass(frozen=True)
+class JobPage:
+    total: int
+    rows: list[JobRow]
+
+
+def stream_jobs(db: Connection, name: str, *, everything: bool = False) -> Generator[JobRow, None, None]:
+    """The done jobs, or all, as of one moment. `db` serves nothing else until the stream ends or is closed."""
+    with _planned(db, "plan_by_keys"), db.cursor(f"jobs_{uuid4().hex}") as cursor:
+        cursor.itersize = _FETCH_ROWS
+        cursor.execute(_rows_query("of_sweep"), {"sweep": name, "everything": everything})
+        yield from map(_job_row, cursor)
+
+
+def list_jobs(db: Connection, name: str, only: Filter | None = None, *, offset: int = 0, limit: int = 50) -> JobPage:
+    if not (0 <= offset <= _MAX_INTEGER and 1 <= limit <= MAX_PAGE_ROWS):
+        raise InputError(f"A page starts at an offset from 0 to {_MAX_INTEGER:,} and holds 1 to {MAX_PAGE_ROWS} rows.")
+    found = _choose(db, "page", name, only, offset=offset, limit=limit)
+    return JobPage(found["total"], _with_ids(db, found["ids"]))
+
+
+def example_errors(db: Connection, name: str, only: Filter | None = None, *, limit: int) -> list[JobRow]:
+    return _with_ids(db, _choose(db, "example_errors", name, only, limit=limit)["ids"])
+
+
+def _choose(db: Connection, query: str, name: str, only: Filter | None, **page: int) -> dict[str, Any]:
+    find_sweep(db, name)
+    equal = {column: value for column, value in asdict(only or Filter()).items() if value is not None}
+    if not all(storable(value) for value in equal.values() if isinstance(value, str)):
+        return {"total": 0, "ids": []}
+    tests = [sql.SQL("{} = {}").format(sql.Identifier(column), sql.Placeholder(column)) for column in equal]
+    composed = sql.SQL(_query(query)).format(tests=sql.SQL(" and ").join([sql.SQL("true"), *tests]))
+    with _planned(db, "plan_by_scan"):
+        return one_row(db.execute(composed, {"sweep": name, **equal, **page}, prepare=False))
+
+
+def _with_ids(db: Connection, ids: list[int]) -> list[JobRow]:
+    with _planned(db, "plan_by_keys"):
+        return [_job_row(row) for row in db.execute(_rows_query("with_ids"), {"ids": ids}, prepare=False)]
+
+
+@contextmanager
+def _planned(db: Connection, plan: str) -> Iterator[None]:
+    # Rolling back ends the settings even inside a caller's transaction.
+    with db.transaction(force_rollback=True):
+        db.execute(_query(plan))
+        yield
+
+
+@cache
+def _query(name: str) -> LiteralString:
+    return load_queries(Path(__file__).with_name("jobs.sql"))[name]
+
+
+def _rows_query(chosen: str) -> sql.Composed:
+    return sql.SQL(_query("rows")).format(chosen=sql.SQL(_query(chosen)))
+
+
+def _job_row(row: dict[str, Any]) -> JobRow:
+    row["prompt"] = as_text(row["messages"])
+    row["proof"] = row["detail"].get("proof") or None
+    row["received_at"] = row["received_at"] and row["received_at"].isoformat()
+    if row["max_tokens"]:
+        row["params"]["max_tokens"] = row["max_tokens"]
+    return cast(JobRow, {field: row[field] for field in FIELDS})

@@ -1,0 +1,53 @@
+-- name: plan_by_keys
+-- Rows come one at a time by their keys, so that the first arrives at once and no text is sorted or hashed.
+set local enable_hashjoin = off; set local enable_mergejoin = off; set local enable_seqscan = off; set local jit = off
+
+-- name: plan_by_scan
+-- A growing sweep has stale statistics, and a nested loop chosen on them can take hours.
+set local enable_nestloop = off; set local enable_mergejoin = off; set local work_mem = '64MB'; set local jit = off
+
+-- name: rows
+-- The jobs that `chosen` selects from job_results, with their texts.
+select c.*, u.params, p.messages, r.response, r.reasoning, r.finish_reason, r.received_at,
+       t.story, t.question, t.truth, t.detail,
+       x.program, x.status as program_status, x.result as program_result, x.output as program_output,
+       x.error as program_error, x.run_ms as program_ms
+from ({chosen}) c
+join jobs j on j.id = c.job
+join setups u on u.id = j.setup
+left join prompts p on p.id = j.prompt
+left join sample_texts t on t.sample = j.sample
+left join replies r on r.job = c.job
+left join program_runs x on x.job = c.job
+order by c.job
+
+-- name: of_sweep
+select * from job_results where sweep = %(sweep)s and (state = 'done' or %(everything)s) order by job offset 0
+
+-- name: with_ids
+select * from job_results where job = any(%(ids)s)
+
+-- name: page
+-- The count of the jobs that pass `tests`, and the ids of one page of them.
+with found as materialized (select job from job_results where sweep = %(sweep)s and {tests})
+select (select count(*) from found) as total,
+       array(select job from found order by job offset %(offset)s limit %(limit)s) as ids
+
+-- name: example_errors
+-- Errors spread over the series and their k. Those on proved labels come first, being surely the model's. Among equals
+-- a hash chooses, so that the choice is fair and the same each time.
+select array(
+    select job from (
+        select job, verdict, model, dataset, strategy,
+               row_number() over (partition by model, dataset, strategy order by verdict <> 'proved', draw) as nth
+        from (
+            select distinct on (model, dataset, strategy, k) job, verdict, model, dataset, strategy,
+                   hashtext(model || strategy || sample_id) as draw
+            from job_results
+            where sweep = %(sweep)s and not correct and {tests}
+            order by model, dataset, strategy, k, verdict <> 'proved', draw, repeat
+        ) one_for_each_k
+    ) ranked
+    order by nth, dataset, strategy, model
+    limit %(limit)s
+) as ids

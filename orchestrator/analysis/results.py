@@ -1,0 +1,169 @@
+"""Typed readers of one sweep's views."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, fields
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
+
+from psycopg import sql
+from psycopg.pq import TransactionStatus
+
+from orchestrator.analysis import rows
+from orchestrator.errors import InputError, NotFoundError, suggestion
+from orchestrator.store.database import Connection
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Row = TypeVar("Row", bound="DataclassInstance")
+Split = Literal["relation", "verdict", "name_set", "account", "provider_model"]
+Compared = Literal["model", "strategy", "name_set"]
+Measure = Literal["latency_ms", "input_tokens", "output_tokens", "reasoning_tokens", "sbert", "sts_roberta", "rouge2"]
+
+_ORDER = ("dataset", "strategy", "model", "account", "provider_model", "a", "b", "all_k", "k")
+_LAST_IN_ORDER = ("part", "outcome", "expected", "extracted")
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Narrows each view that has the column. None keeps everything."""
+
+    model: str | None = None
+    dataset: str | None = None
+    strategy: str | None = None
+
+
+def find_sweep(db: Connection, name: str) -> rows.Sweep:
+    query = "select id, name, seed, version, spec, updated_at from sweeps where name = %s and not playground"
+    if storable(name) and (found := db.execute(query, [name]).fetchone()):
+        return rows.Sweep(**found)
+    known = [row["name"] for row in db.execute("select name from sweeps where not playground")]
+    advice = suggestion(name, known) or " `orchestrator status` lists them."
+    raise NotFoundError(f"There is no sweep named '{name}'.{advice}")
+
+
+def storable(text: str) -> bool:
+    """Whether Postgres can hold `text`. Where it cannot, nothing stored is equal to it."""
+    return not any(character == "\0" or "\ud800" <= character <= "\udfff" for character in text)
+
+
+@contextmanager
+def snapshot(db: Connection) -> Iterator[None]:
+    """Every read in the block sees a running sweep at the same moment."""
+    outermost = db.info.transaction_status == TransactionStatus.IDLE
+    with db.transaction():
+        if outermost:
+            db.execute("set transaction isolation level repeatable read, read only")
+        yield
+
+
+class Results:
+    """Each view is read when it is first asked for, and then kept: make a new Results to see newer replies."""
+
+    def __init__(self, db: Connection, name: str, only: Filter | None = None) -> None:
+        self.db = db
+        self.sweep = find_sweep(db, name)
+        self.only = only or Filter()
+        self._kept: dict[tuple[object, ...], list[Any]] = {}
+        for column, wanted in asdict(self.only).items():
+            if wanted is not None:
+                self.require(column, wanted)
+
+    def names(self, column: str) -> list[str]:
+        """The sweep's values of `model`, `strategy`, `dataset` or `name_set`, whatever the filter."""
+        table = "setups" if column in ("model", "strategy") else "samples"
+        query = sql.SQL("select distinct {0} as name from {1} where sweep_id = %s and {0} is not null order by 1")
+        found = self.db.execute(query.format(sql.Identifier(column), sql.Identifier(table)), [self.sweep.id])
+        return [row["name"] for row in found]
+
+    def require(self, column: str, wanted: str) -> None:
+        known = self.names(column)
+        if wanted not in known:
+            noun = {"dataset": "data set", "name_set": "name set"}.get(column, column)
+            advice = suggestion(wanted, known) or f" It has {', '.join(known) or 'none'}."
+            raise InputError(f"Sweep '{self.sweep.name}' has no {noun} '{wanted}'.{advice}")
+
+    def coverage(self) -> rows.Coverage:
+        found = self._view("sweep_coverage", rows.Coverage)
+        if not found:
+            raise NotFoundError(f"Sweep '{self.sweep.name}' has just been deleted.")
+        return found[0]
+
+    def accuracy(self, by: Split | None = None) -> list[rows.Accuracy]:
+        if by is None:
+            return self._view("accuracy", rows.Accuracy, {"part": sql.NULL})
+        _choose(by, Split)
+        return self._view(f"accuracy_by_{by}", rows.Accuracy, {"part": sql.Identifier(by)})
+
+    def majority_vote(self) -> list[rows.Estimate]:
+        return self._view("majority_vote", rows.Estimate)
+
+    def outcomes(self) -> list[rows.OutcomeCount]:
+        return self._view("outcome_counts", rows.OutcomeCount)
+
+    def confusion(self) -> list[rows.Confusion]:
+        return self._view("confusion", rows.Confusion)
+
+    def baseline(self) -> list[rows.Baseline]:
+        return self._view("baseline", rows.Baseline)
+
+    def repeat_spread(self) -> list[rows.Spread]:
+        return self._view("repeat_spread", rows.Spread)
+
+    def variation_spread(self) -> list[rows.Spread]:
+        return self._view("variation_spread", rows.Spread)
+
+    def distribution(self, measure: Measure) -> list[rows.Distribution]:
+        _choose(measure, Measure)
+        return self._view("measures", rows.Distribution, measure=measure)
+
+    def served_by(self) -> list[rows.Server]:
+        return self._view("served_by", rows.Server)
+
+    def costs(self) -> list[rows.Cost]:
+        return self._view("costs", rows.Cost)
+
+    def differences(self, compared: Compared) -> list[rows.Difference]:
+        _choose(compared, Compared)
+        return self._view("paired_differences", rows.Difference, compared=compared)
+
+    def sources(self) -> list[rows.DataSource]:
+        query = "select name, source, content_hash from sweep_datasets where sweep_id = %s order by name"
+        return [rows.DataSource(**row) for row in self.db.execute(query, [self.sweep.id])]
+
+    def unavailable_metrics(self) -> list[rows.UnavailableMetric]:
+        query = "select metric, reason from unavailable_metrics where sweep_id = %s order by metric"
+        return [rows.UnavailableMetric(**row) for row in self.db.execute(query, [self.sweep.id])]
+
+    def _view(
+        self, view: str, row_type: type[Row], aliases: Mapping[str, sql.Composable] | None = None, **equal: str
+    ) -> list[Row]:
+        key = (view, *equal.values())
+        if key not in self._kept:
+            columns = [field.name for field in fields(row_type)]
+            equal["sweep"] = self.sweep.name
+            tests = [sql.SQL("{} = {}").format(sql.Identifier(name), sql.Placeholder(name)) for name in equal]
+            for column, wanted in asdict(self.only).items():
+                if wanted is not None and column in columns:
+                    # A comparison of models has no model of its own, and one of strategies no strategy.
+                    among = sql.SQL("a, b" if equal.get("compared") == column else "{}").format(sql.Identifier(column))
+                    tests.append(sql.SQL("{} in ({})").format(sql.Placeholder(column), among))
+                    equal[column] = wanted
+            selected = [
+                sql.SQL("{} as {}").format((aliases or {}).get(name, sql.Identifier(name)), sql.Identifier(name))
+                for name in columns
+            ]
+            order = [sql.Identifier(name) for name in (*_ORDER, *_LAST_IN_ORDER) if name in columns]
+            query = sql.SQL("select {} from {} where {} order by {}").format(
+                sql.SQL(", ").join(selected),
+                sql.Identifier(view),
+                sql.SQL(" and ").join(tests),
+                sql.SQL(", ").join([*order, sql.SQL("1")]),
+            )
+            self._kept[key] = [row_type(**row) for row in self.db.execute(query, equal)]
+        return self._kept[key]
+
+
+def _choose(value: str, choices: object) -> None:
+    if value not in get_args(choices):
+        raise InputError(f"'{value}' is not one of {', '.join(get_args(choices))}.")

@@ -1,0 +1,165 @@
+"""The rows of the public views. Shares run from 0 to 1, and what is unknown is None."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Sweep:
+    id: int
+    name: str
+    seed: int
+    version: str
+    spec: dict[str, Any]
+    updated_at: datetime
+
+
+@dataclass(frozen=True)
+class Coverage:
+    state: str
+    planned_jobs: int
+    done: int
+    failed: int
+    unfinished: int
+    pilot: int | None
+    partial: bool
+
+
+@dataclass(frozen=True)
+class DataSource:
+    name: str
+    source: str
+    content_hash: str
+
+
+@dataclass(frozen=True)
+class UnavailableMetric:
+    metric: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Series:
+    model: str
+    dataset: str
+    strategy: str
+
+
+@dataclass(frozen=True)
+class Cell(Series):
+    k: int | None  # None over all k, and for samples that have no k
+    all_k: bool
+
+
+@dataclass(frozen=True)
+class Estimate(Cell):
+    accuracy: float | None
+    ci_low: float | None
+    ci_high: float | None
+    se: float | None
+    samples: int
+    clusters: int
+    done: int
+    failed: int
+    unfinished: int
+    partial: bool
+
+
+@dataclass(frozen=True)
+class Accuracy(Estimate):
+    correct: int
+    part: str | None = None  # the relation, verdict, name set, account or provider's model id of a split
+
+
+@dataclass(frozen=True)
+class OutcomeCount(Cell):
+    outcome: str
+    jobs: int
+    share: float
+    truncated: int
+    reversed: int
+
+
+@dataclass(frozen=True)
+class Confusion(Series):
+    expected: str
+    extracted: str | None
+    jobs: int
+    correct: int
+    share: float
+
+
+@dataclass(frozen=True)
+class Baseline:
+    dataset: str
+    k: int | None
+    all_k: bool
+    label: str
+    accuracy: float
+    samples: int
+
+
+@dataclass(frozen=True)
+class Spread(Cell):
+    rounds: int
+    mean: float
+    median: float
+    sd: float | None
+    min: float
+    max: float
+
+
+@dataclass(frozen=True)
+class Distribution(Cell):
+    jobs: int
+    mean: float
+    min: float
+    p05: float
+    q1: float
+    median: float
+    q3: float
+    p95: float
+    max: float
+
+
+@dataclass(frozen=True)
+class Server:
+    model: str
+    account: str | None
+    provider_model: str | None
+    replies: int
+
+
+@dataclass(frozen=True)
+class Cost:
+    model: str
+    account: str | None
+    replies: int
+    unpriced: int
+    cost_usd: float | None
+    priced_usd: float | None
+    input_tokens: int | None
+    output_tokens: int | None
+
+
+@dataclass(frozen=True)
+class Difference:
+    compared: str
+    a: str
+    b: str
+    model: str | None  # None where models are compared
+    dataset: str
+    strategy: str | None  # None where strategies are compared
+    k: int | None
+    all_k: bool
+    accuracy_a: float
+    accuracy_b: float
+    difference: float  # a - b
+    ci_low: float | None
+    ci_high: float | None
+    se: float | None
+    samples: int
+    clusters: int
+    differing_clusters: int
+    distinguishable: bool

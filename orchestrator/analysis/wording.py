@@ -1,0 +1,93 @@
+"""Figures and cautions in words, the same in the terminal, the report and the web app."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar
+
+from orchestrator.analysis import rows
+from orchestrator.analysis.results import Results
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+UNKNOWN = "-"
+METRIC_NAMES = {"sbert": "S-BERT", "sts_roberta": "STS-RoBERTa", "rouge2": "ROUGE-2"}
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def percent(share: float | None) -> str:
+    return UNKNOWN if share is None else f"{_hundredths(share)}%"
+
+
+def interval(row: rows.Estimate) -> str:
+    if row.ci_low is None or row.ci_high is None:
+        return UNKNOWN
+    return f"{_hundredths(row.ci_low)}–{_hundredths(row.ci_high)}"
+
+
+def _hundredths(share: float) -> str:
+    # Only all is 100.0, and only none is 0.0.
+    return f"{min(max(100 * share, 0.1), 99.9) if 0 < share < 1 else 100 * share:.1f}"
+
+
+def points(difference: float | None) -> str:
+    if difference is None:
+        return UNKNOWN
+    return f"{100 * difference:+.1f}" if abs(difference) > 1e-12 else "0.0"
+
+
+def points_interval(row: rows.Difference) -> str:
+    return UNKNOWN if row.ci_low is None else f"{points(row.ci_low)} to {points(row.ci_high)}"
+
+
+def duration(milliseconds: float | None) -> str:
+    if milliseconds is None:
+        return UNKNOWN
+    return f"{milliseconds:.0f} ms" if milliseconds < 999.5 else f"{milliseconds / 1000:.1f} s"
+
+
+def dollars(usd: float | None) -> str:
+    if usd is None:
+        return "unknown"
+    if 0 < usd < 0.0001:
+        return "under $0.0001"
+    return f"${usd:,.4f}" if 0 < usd < 1 else f"${usd:,.2f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def k_label(row: rows.Cell | rows.Difference) -> str:
+    return "all" if row.all_k else "none" if row.k is None else str(row.k)
+
+
+def partial_mark(coverage: rows.Coverage) -> str | None:
+    if not coverage.partial:
+        return None
+    total = coverage.done + coverage.failed + coverage.unfinished
+    why = " (a pilot)" if coverage.pilot is not None else "" if coverage.state == "active" else f" ({coverage.state})"
+    return f"PARTIAL{why}: {coverage.done:,} of {counted(total, 'job')} answered."
+
+
+def cautions(results: Results) -> list[str]:
+    """What a reader must know before quoting any figure of this sweep."""
+    coverage = results.coverage()
+    found = [mark] if (mark := partial_mark(coverage)) else []
+    if coverage.failed:
+        found.append(f"{counted(coverage.failed, 'job')} failed. Failed jobs count as neither right nor wrong.")
+    for model, servers in grouped(results.served_by(), lambda row: row.model).items():
+        if len(servers) > 1:
+            listed = "; ".join(f"{row.account} as {row.provider_model} ({row.replies:,})" for row in servers)
+            found.append(f"{model} pools the replies of several accounts or provider ids: {listed}.")
+    found += [
+        f"{METRIC_NAMES.get(row.metric, row.metric)} is unavailable: {row.reason}"
+        for row in results.unavailable_metrics()
+    ]
+    return found
