@@ -58,6 +58,7 @@ class Selection(BaseModel):
     config: str | None = None  # which published CLUTRR set
     sheet: str | None = None  # of a workbook
     kind: Literal["kinship", "number", "text"] | None = None  # of a question file's answers
+    decimal: Literal["point", "comma"] | None = None  # the decimal mark of those answers
 
     @model_validator(mode="before")
     @classmethod

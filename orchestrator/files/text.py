@@ -23,6 +23,7 @@ _BINARY_STARTS = {
     b"PAR1\x15": "a Parquet file",
 }
 _UTF8_LETTER = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\xbf]{2}")
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _SNIFF_BYTES = 4096
 _SAVE_AS_UTF8 = "Save the file as UTF-8 text."
 
@@ -81,6 +82,13 @@ def decode(content: bytes, name: str) -> str:
         raise InputError(f"This line holds a NUL character, which text never does. {_SAVE_AS_UTF8}", f"{name}:{line}")
     # A final Ctrl-Z is how DOS tools, `copy` among them, end a file.
     return text.lstrip("\ufeff").removesuffix("\x1a")
+
+
+def tidy(text: str) -> str:
+    """One value, trimmed. ValueError for what an escape in JSON or YAML can spell but no database can hold."""
+    if odd := _UNSTORABLE.search(text):
+        raise ValueError(f"This holds U+{ord(odd[0]):04X}, which is not a character of text. Remove it.")
+    return unify_line_ends(text).strip()
 
 
 def unify_line_ends(text: str) -> str:

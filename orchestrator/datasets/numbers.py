@@ -1,0 +1,44 @@
+"""Numeric answers as files spell them, and their one canonical form."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Literal
+
+DecimalMark = Literal["point", "comma"]
+
+_MAX_CHARACTERS = 200
+_CURRENCY = re.compile(r"^([-+]?)[$€£¥] ?| ?[$€£¥]$")
+_GROUPED_BY_SPACES = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[ '’][0-9]{3})+(?:[.,][0-9]+)?")
+# A leading zero marks a code, such as 007, which is text.
+_NUMBER = re.compile(
+    r"[-+]?(?:(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]+)?|\.[0-9]+)"
+    r"(?:[eE][-+]?[0-9]{1,2})?"
+)
+_SWAP_MARKS = str.maketrans(",.", ".,")
+
+
+def canonical_number(text: str, mark: DecimalMark = "point") -> str | None:
+    """ "$1,200.50" gives "1200.5". None where the whole text is not one number."""
+    if len(text) > _MAX_CHARACTERS:
+        return None
+    text = _CURRENCY.sub(r"\1", " ".join(text.replace("−", "-").split()))
+    if _GROUPED_BY_SPACES.fullmatch(text):
+        text = re.sub("[ '’]", "", text)
+    if mark == "comma":
+        text = text.translate(_SWAP_MARKS)
+    if not _NUMBER.fullmatch(text):
+        return None
+    digits = format(Decimal(text.replace(",", "")), "f")
+    digits = digits.rstrip("0").removesuffix(".") if "." in digits else digits
+    return "0" if digits == "-0" else digits
+
+
+def evident_marks(texts: Iterable[str]) -> set[DecimalMark]:
+    """The decimal marks that some of these texts can only be read with."""
+    marks: set[DecimalMark] = set()
+    for text in texts:
+        point, comma = canonical_number(text), canonical_number(text, "comma")
+        if (point is None) != (comma is None):
+            marks.add("comma" if point is None else "point")
+    return marks
