@@ -1,0 +1,1 @@
+"""What a model is asked: the built-in wordings and users' own templates."""

@@ -1,0 +1,1 @@
+"""What a reply means: its answer, its outcome, and how closely it keeps to the format."""

@@ -1,0 +1,90 @@
+"""Takes the Python program from a reply. It is parsed here and never run."""
+
+import ast
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator
+
+from orchestrator.prompts.examples import WORKED_EXAMPLES
+from orchestrator.scoring.thinking import split_thinking
+
+MAX_PROGRAM_CHARS = 100_000
+_MAX_BLOCKS = 20  # counted from the end
+_MAX_TRIMS = 20  # attempts to cut the prose from around a bare program
+
+_FENCE = re.compile(r"(?<![`~])(?:`{3,}|^[ \t]{0,8}~{3,})(?:[ \t]?([\w+#-]{1,20})[ \t]*(?=\n)|(python3?) )?", re.M)
+_PYTHON_LABELS = frozenset({"", "python", "python3", "py", "py3", "ipython", "code"})
+_STATEMENT = re.compile(
+    r"^[ \t]*+(?:import \w|from [\w.]++ import |def \w++\(|class \w++[:(]|print\(|(?:for|while|if) .{1,200}:$|"
+    r"[A-Za-z_][\w.\[\]\"']*+(?:, ?\w++)*+(?:: ?\w++)? *+[-+*/]?=(?!=))",
+    re.MULTILINE,
+)
+_GIVES_RESULT = re.compile(r"\b(?:answer|ans)\b(?:: ?\w++)? *+=|\bdef solution\(|\bprint\(")
+_EXAMPLE_PROGRAMS = frozenset(example.program for example in WORKED_EXAMPLES.values())
+
+
+def extract_program(reply: str, *, truncated: bool = False) -> str | None:
+    """The last fenced block that gives a result, else the last that holds code, else the bare code in the reply.
+
+    Of a truncated reply only a closed block counts: half a program may well run, and give half an answer.
+    """
+    said = split_thinking(reply)[0].replace("\r\n", "\n")
+    blocks = [
+        _tidy(body)
+        for label, body, closed in list(_fenced_blocks(said))[-_MAX_BLOCKS:]
+        if label in _PYTHON_LABELS and (closed or not truncated) and len(body) <= MAX_PROGRAM_CHARS
+    ]
+    programs = [block for block in blocks if _STATEMENT.search(block) and block not in _EXAMPLE_PROGRAMS]
+    if programs:
+        return next((program for program in reversed(programs) if _GIVES_RESULT.search(program)), programs[-1])
+    if truncated or len(said) > MAX_PROGRAM_CHARS:
+        return None
+    # What precedes a lone fence may be code: some models write only the closing one.
+    bare = _bare_program(_FENCE.split(said, maxsplit=1)[0])
+    return None if bare in _EXAMPLE_PROGRAMS else bare
+
+
+def _fenced_blocks(text: str) -> Iterator[tuple[str, str, bool]]:
+    """Each block's language, its body, and whether it was closed."""
+    if "```" not in text and "~~~" not in text:
+        return
+    fences = _FENCE.finditer(text)
+    for opener in fences:
+        closer = next(fences, None)
+        body = text[opener.end() : closer.start() if closer else None]
+        yield (opener[1] or opener[2] or "").lower(), body, closer is not None
+
+
+def _tidy(code: str) -> str:
+    return textwrap.dedent(code.replace("\0", "")).strip("\n").rstrip()
+
+
+def _bare_program(text: str) -> str | None:
+    first = _STATEMENT.search(text)
+    if first is None:
+        return None
+    if _first_bad_line(whole := _tidy(text)) is None:
+        return whole
+    code = _tidy(text[first.start() :])
+    lines = code.split("\n")
+    for _ in range(_MAX_TRIMS):
+        if (bad := _first_bad_line("\n".join(lines))) is None:
+            break
+        del lines[max(min(bad, len(lines)) - 1, 0) :]
+    kept = "\n".join(lines).rstrip()
+    if _GIVES_RESULT.search(kept):
+        return kept
+    # A program with a syntax error is still a program. Prose that holds an equation is not.
+    return code if _GIVES_RESULT.search(code) else None
+
+
+def _first_bad_line(code: str) -> int | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(code)
+    except SyntaxError as error:
+        return error.lineno or 1
+    except (ValueError, RecursionError, MemoryError):
+        return 1
+    return None
