@@ -12,7 +12,7 @@ from orchestrator.datasets.sample import AnswerKind, Gender
 from orchestrator.scoring import numbers, phrases, prose, routes
 from orchestrator.scoring.echoes import parts_to_read
 from orchestrator.scoring.kinship import read_kinship
-from orchestrator.scoring.mentions import Vocabulary, covers
+from orchestrator.scoring.mentions import Vocabulary, covers, letters_of
 from orchestrator.scoring.prose import NO_ANSWER, Reading
 from orchestrator.scoring.thinking import split_thinking
 
@@ -56,23 +56,21 @@ class Scorer:
     def __init__(self, equivalents: Mapping[str, Sequence[str]] = MappingProxyType({})) -> None:
         """`equivalents` gives, for a kin term or a text label, more words that match it at the second level."""
         self._phrases: dict[str, set[str]] = {}
-        kin_words: list[tuple[str, str]] = []
+        self._kin_words: dict[str, set[str]] = {}
+        new_words: dict[str, str] = {}
         for label, words in equivalents.items():
             keys = [key for word in words if (key := phrases.label_key(word))]
             self._phrases.setdefault(phrases.label_key(label), set()).update(keys)
             if term := terms.canonical(label):
-                kin_words += [(key, term) for key in keys]
-        self._vocabulary = Vocabulary(dict(reversed(kin_words)))
-        self._also_means = {(self._term_of(word), term) for word, term in kin_words}
-        # A new word that was added for one term reads as that term, and widens no other.
-        self._added_only = {(said, term) for said, term in self._also_means if said in dict(kin_words).values()}
-        self._added_only -= {(self._term_of(word), term) for word, term in kin_words if terms.canonical(word)}
+                self._kin_words.setdefault(term, set()).update(map(letters_of, keys))
+                new_words = dict.fromkeys(keys, term) | new_words
+        self._vocabulary = Vocabulary(new_words)
 
     def reply(self, target: Target, text: str, *, truncated: bool = False, refused: bool = False) -> Judgement:
         if refused:
             return Judgement("refused")
         if target.kind == "kinship" and not truncated and (term := _in_the_asked_format(text, target.query)):
-            return self._judge(target, Reading(term))
+            return self._judge(target, Reading(term, words=term))
         said, thought = split_thinking(text)
         said = prose.ends_of(said)
         reading = self._read(target, said, cut=truncated and not thought)
@@ -165,7 +163,7 @@ class Scorer:
             said = (fitting or options)[0]
         if said == expected:
             return said, True, True
-        added = (said, expected) in self._also_means and (reading.loose or (said, expected) not in self._added_only)
+        added = not reading.reversed and letters_of(reading.words) in self._kin_words.get(expected, ())
         return said, False, added or covers(said, expected)
 
     def _term_of(self, label: str) -> str:

@@ -11,6 +11,7 @@ from orchestrator.scoring.prose import NO_ANSWER, Reading
 _HOLDS_ASKER, _HOLDS_ASKED = "\x01", "\x02"  # survive lower-casing; `prose.plain` has removed any others
 _PLACEHOLDER = re.compile(r"\bperson ?([12])\b")
 _BARE_APOSTROPHE = re.compile(rf"(?<=[{ASKER}{ASKED}])(?:'|s)(?= )")
+_SHARED_OWNERS = re.compile(rf"(?<=is )(?:({ASKER})(?:'s)? and [a-z]++|[a-z]++(?:'s)? and ({ASKER}))'s (?![a-z-]+'s)")
 _CONCLUDES = re.compile(r"\b(?:therefore|thus|hence|so|consequently|conclu\w+|means|mak(?:es|ing)|finally|overall)\b")
 _ALTERNATIVE = re.compile(r"^(?:or|alternatively)\b|\b(?:could|might|may|can) also\b|\balso possible\b")
 _ABOUT_THE_ANSWER = re.compile(r"relat|answer|determin|^\W*(?:\w+\W+){0,5}\w*$")
@@ -60,6 +61,7 @@ def read_kinship(text: str, query: tuple[str, str] | None, vocabulary: Vocabular
     return Reading(
         best.mention.term,
         loose=best.mention.loose,
+        words=best.mention.words,
         reversed=best.reversed,
         marked=best.strength == Strength.MARKED,
         opens=firm and first_said == 0,
@@ -127,7 +129,8 @@ def _with_people_marked(text: str, query: tuple[str, str] | None) -> str:
     text = prose.lowered(text).replace(_HOLDS_ASKER, ASKER).replace(_HOLDS_ASKED, ASKED)
     if "person" in text:
         text = _PLACEHOLDER.sub(lambda match: ASKED if match[1] == "1" else ASKER, text)
-    return _BARE_APOSTROPHE.sub("'s", text)
+    text = _BARE_APOSTROPHE.sub("'s", text)
+    return _SHARED_OWNERS.sub(lambda match: f"{match[1] or match[2]}'s ", text) if " and " in text else text
 
 
 def _replace_name(text: str, name: str, holder: str, query: tuple[str, str]) -> str:

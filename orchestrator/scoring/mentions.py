@@ -39,7 +39,8 @@ _SUFFIX = r"[ -]?in[ -]?laws?| (?:by|through) marriage"
 class Mention(NamedTuple):
     term: str  # canonical
     loose: bool  # an everyday word, or one that the sweep added
-    plural: bool = False
+    plural: bool
+    words: str  # as written
 
 
 class Vocabulary:
@@ -67,7 +68,8 @@ class Vocabulary:
             added = self._added.get(_spaced(stem)) if self._added else None
             standard = added or _STANDARD_OF.get(stem)
             term = _spell(count, prefix, standard or _PLURALS.get(stem, stem), removed, suffix)
-            mentions.append(Mention(term, bool(standard) or "marriage" in suffix, bool(plural) or stem in _PLURALS))
+            loose = bool(standard) or "marriage" in suffix
+            mentions.append(Mention(term, loose, bool(plural) or stem in _PLURALS, sentence[start:end]))
             pieces += [sentence[done:start], TERM]
             done = end
         return "".join(pieces) + sentence[done:], mentions
@@ -77,6 +79,10 @@ def covers(general: str, specific: str) -> bool:
     """Whether one term is the other without its gender, as "grandchild" is "grandson"."""
     wide, narrow = terms.meaning(general), terms.meaning(specific)
     return wide is not None and narrow is not None and wide == narrow._replace(gender=None)
+
+
+def letters_of(words: str) -> str:
+    return _spaced(words).replace(" ", "")
 
 
 def _spaced(word: str) -> str:

@@ -16,6 +16,7 @@ class Reading(NamedTuple):
 
     answer: str | None = None
     loose: bool = False  # said in other words than the canonical ones
+    words: str = ""  # a kin term as it was written
     reversed: bool = False
     marked: bool = False  # announced, as by "Final answer:"
     opens: bool = False  # the reply's first sentence is this answer

@@ -24,3 +24,8 @@ def split_thinking(reply: str) -> tuple[str, str]:
     opener = _OPENER.search(reply, start)
     said.append(reply[start : opener.start()] if opener else reply[start:])
     return "\n".join(filter(None, said)), reply[opener.end() :] if opener else ""
+
+
+def without_thinking(reply: str) -> str:
+    """The same whether or not the provider sent the model's thinking apart."""
+    return split_thinking(reply)[0].strip()
