@@ -1,0 +1,85 @@
+"""What the generated sources share: their options, their sample ids, and streams that hold nothing."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from orchestrator.datasets.builtin.draws import Draws
+from orchestrator.datasets.builtin.words import content_hash
+from orchestrator.datasets.sample import Dataset, Sample
+from orchestrator.datasets.selection import Selection
+from orchestrator.errors import InputError
+
+DEFAULT_STORIES = 100  # for each k
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """All that a sample depends on. The limit and the other values of k are not here, so they cannot change it."""
+
+    source: str
+    seed: int
+    k: int
+    index: int  # of the story within its k, from 0
+    name_set: str
+    noise: tuple[str, ...]
+
+    @property
+    def story_id(self) -> str:
+        return "-".join((f"k{self.k}", str(self.index + 1), *self.noise))
+
+    @property
+    def sample_id(self) -> str:
+        return self.story_id if self.name_set == "common" else f"{self.story_id}-{self.name_set}"
+
+    def draws(self, purpose: str) -> Draws:
+        return Draws(self.seed, self.source, self.k, self.index, purpose)
+
+    def turn(self, choices: int) -> int:
+        """A number below `choices`. Each run of that many stories has every number once, in a seeded order."""
+        run, place = divmod(self.index, choices)
+        return _order(choices, self.seed, self.source, self.k, run)[place]
+
+
+@lru_cache(maxsize=16)
+def _order(choices: int, seed: int, *labels: str | int) -> tuple[int, ...]:
+    return tuple(Draws(seed, *labels, "order").dealt(range(choices)))
+
+
+@dataclass(frozen=True, slots=True)
+class Generator:
+    source: str
+    make: Callable[[Slot], Sample]
+    allowed_k: range
+    default_k: tuple[int, ...]
+    options: tuple[str, ...] = ()  # beyond those that every source takes
+    labels: tuple[str, ...] = ()
+    open_labels: bool = False
+
+    def open(self, selection: Selection, seed: int) -> list[Dataset]:
+        self._check(selection)
+        name_sets = selection.names or ("common",)
+        count = selection.limit or DEFAULT_STORIES * len(name_sets)
+        counts: dict[int | None, int] = dict.fromkeys(selection.k or self.default_k, count)
+
+        def samples(k: int | None) -> Iterator[Sample]:
+            if k is None or k not in counts:
+                return
+            for number in range(count):
+                index, name_set = divmod(number, len(name_sets))
+                yield self.make(Slot(self.source, seed, k, index, name_sets[name_set], selection.noise))
+
+        name = selection.name or self.source
+        return [Dataset(name, counts, samples, self.labels, content_hash(self.source), open_labels=self.open_labels)]
+
+    def _check(self, selection: Selection) -> None:
+        selection.allow_only(self.options, f"`{self.source}`")
+        for k in selection.k or ():
+            if k not in self.allowed_k:
+                first, last = self.allowed_k[0], self.allowed_k[-1]
+                raise InputError(f"`{self.source}` has no k = {k}. Choose k from {first} to {last}.")
+        if selection.only and "proved" not in selection.only:
+            raise InputError(
+                f"`only: {', '.join(selection.only)}` selects nothing: every sample of `{self.source}` is proved. "
+                "Leave `only` out."
+            )
