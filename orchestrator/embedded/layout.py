@@ -1,14 +1,14 @@
 """The files through which commands and the supervisor talk.
 
-    run/supervisor.lock      held by the supervisor for its life
-    run/gate.lock            held to write a recipe, to start the supervisor, and throughout `down`
-    run/supervisor.log
-    run/NAME/users.lock      shared by every command that uses this server; touched on leaving
-    run/NAME/prepare.lock    held while a command installs or initialises it
-    run/NAME/recipe.json     how to run it; removing the file stops it
-    run/NAME/process.json    what runs, so that a later supervisor can take it over
-    run/NAME/failed          it keeps ending before it is ready
-    run/NAME/log
+run/supervisor.lock      held by the supervisor for its life
+run/gate.lock            held to write a recipe, to start the supervisor, and throughout `down`
+run/supervisor.log
+run/NAME/users.lock      shared by every command that uses this server; touched on leaving
+run/NAME/prepare.lock    held while a command installs or initialises it
+run/NAME/recipe.json     how to run it; removing the file stops it
+run/NAME/process.json    what runs, so that a later supervisor can take it over
+run/NAME/failed          it keeps ending before it is ready
+run/NAME/log
 """
 
 import hashlib
@@ -27,6 +27,8 @@ from orchestrator.paths import home_dir
 # A socket's whole path holds 103 bytes on macOS; the longest name below its folder takes 17.
 _SOCKET_FOLDER_BYTES = 85
 
+KEY_VARIABLE = "LLAMA_API_KEY"
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -42,6 +44,10 @@ class Recipe:
     stale_files: list[str] = field(default_factory=list)  # what a killed server leaves in its successor's way
     outlives_supervisor: bool = True
     linger_s: float = 0
+
+    @property
+    def api_key(self) -> str:
+        return self.environment[KEY_VARIABLE]
 
 
 @dataclass(frozen=True)

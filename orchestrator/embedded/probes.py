@@ -18,12 +18,12 @@ def is_ready(recipe: Recipe) -> bool:
         with socket.socket(socket.AF_INET if on_tcp else socket.AF_UNIX) as connection:
             connection.settimeout(_TIMEOUT_S)
             connection.connect(("127.0.0.1", int(recipe.address)) if on_tcp else recipe.address)
-            return _PROBES[recipe.protocol](connection)
+            return _PROBES[recipe.protocol](connection, recipe)
     except OSError:
         return False
 
 
-def _postgres(connection: socket.socket) -> bool:
+def _postgres(connection: socket.socket, recipe: Recipe) -> bool:
     connection.sendall(struct.pack("!I", len(_POSTGRES_LOGIN) + 4) + _POSTGRES_LOGIN)
     answer = b""
     while part := connection.recv(4096):
@@ -35,13 +35,15 @@ def _postgres(connection: socket.socket) -> bool:
     return _POSTGRES_FULL in answer
 
 
-def _redis(connection: socket.socket) -> bool:
+def _redis(connection: socket.socket, recipe: Recipe) -> bool:
     connection.sendall(b"PING\r\n")
     return connection.recv(64).startswith(b"+PONG")
 
 
-def _llama(connection: socket.socket) -> bool:
-    connection.sendall(b"GET /health HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n")
+def _llama(connection: socket.socket, recipe: Recipe) -> bool:
+    # Unlike /health this needs the key, so another model's server that has taken the port does not pass for ours.
+    headers = f"Host: 127.0.0.1\r\nAuthorization: Bearer {recipe.api_key}\r\nConnection: close"
+    connection.sendall(f"GET /props HTTP/1.1\r\n{headers}\r\n\r\n".encode())
     return connection.recv(4096).startswith(b"HTTP/1.1 200")
 
 

@@ -34,7 +34,7 @@ def install(name: str, specs: list[str], cache: Path | None = None) -> Path:
     try:
         if is_installed(name, specs, cache):
             return prefix
-        _make_readable_folder(prefix.parent)
+        make_readable_folder(prefix.parent)
         with locked(prefix.with_name(f"{prefix.name}.lock")) as lock:
             if not is_installed(name, specs, cache):
                 print(f"Installing {name} from conda-forge into {prefix} (once)", file=sys.stderr)
@@ -51,9 +51,9 @@ def install(name: str, specs: list[str], cache: Path | None = None) -> Path:
     return prefix
 
 
-def _make_readable_folder(folder: Path) -> None:
+def make_readable_folder(folder: Path) -> None:
     """Root's Postgres runs as another user, who must reach it whatever our umask. Existing folders stay as they are."""
     if not folder.exists():
-        _make_readable_folder(folder.parent)
+        make_readable_folder(folder.parent)
         folder.mkdir(exist_ok=True)
         folder.chmod(0o755)

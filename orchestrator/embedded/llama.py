@@ -1,0 +1,80 @@
+"""How a llama.cpp server is run."""
+
+import os
+import secrets
+import shutil
+import signal
+import socket
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.embedded import programs
+from orchestrator.embedded.layout import KEY_VARIABLE, Recipe
+from orchestrator.errors import InputError
+
+CALLS_AT_ONCE = 4
+DEFAULT_CONTEXT_TOKENS = 4096
+_CONTEXT_RANGE_TOKENS = range(256, 1_048_577)
+
+# OpenMP's threads otherwise spin after each step, on cores that the other model's server needs.
+_SLEEPING_THREADS = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0"}
+# What a system's GPU build needs in order to find its device.
+_PASSED_ON = ("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "GGML_VK_VISIBLE_DEVICES")
+
+
+@dataclass(frozen=True)
+class Settings:
+    context_tokens: int  # prompt and reply together, for each call
+    exact: bool
+
+
+def read_settings() -> Settings:
+    context = os.environ.get("INFERSWEEP_LOCAL_CONTEXT") or str(DEFAULT_CONTEXT_TOKENS)
+    if not (context.isdecimal() and len(context) < 10 and int(context) in _CONTEXT_RANGE_TOKENS):
+        raise InputError(
+            f"'{context}' is not a number of tokens from {_CONTEXT_RANGE_TOKENS[0]} to {_CONTEXT_RANGE_TOKENS[-1]}.",
+            where="INFERSWEEP_LOCAL_CONTEXT",
+        )
+    return Settings(int(context), exact=os.environ.get("INFERSWEEP_LOCAL_EXACT") == "1")
+
+
+def program() -> Path:
+    if programs.system_programs_allowed() and (on_path := shutil.which("llama-server")):
+        return Path(on_path).absolute()
+    # On Linux the solver would otherwise pick a CUDA build of several gigabytes.
+    spec = "llama.cpp * cpu*" if sys.platform == "linux" else "llama.cpp"
+    return programs.install("llama.cpp", [spec]) / "bin" / "llama-server"
+
+
+def prepare(model: Path, settings: Settings) -> Recipe:
+    server, port = program(), _free_port()
+    slots = 1 if settings.exact else CALLS_AT_ONCE
+    options = {
+        "--model": model,
+        "--alias": model.stem.replace(",", "_"),  # replies carry this in place of the file's whole path
+        "--host": "127.0.0.1",
+        "--port": port,
+        "--parallel": slots,
+        "--ctx-size": slots * settings.context_tokens,
+        "--poll": 0,
+        # A slot keeps its last prompt, which is all that a shared prefix needs. Older ones would grow to 8 GB.
+        "--cache-ram": 0,
+    }
+    switches = ["--no-webui", "--no-slots", *(["--no-cache-prompt"] if settings.exact else [])]
+    devices = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    return Recipe(
+        protocol="llama",
+        command=[str(server), *(str(word) for option in options.items() for word in option), *switches],
+        address=str(port),
+        url=f"http://127.0.0.1:{port}/v1",
+        stop_signal=signal.SIGKILL,  # it has nothing to save
+        environment={KEY_VARIABLE: secrets.token_urlsafe(32), **_SLEEPING_THREADS, **devices},
+        outlives_supervisor=False,
+    )
+
+
+def _free_port() -> int:
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return int(listener.getsockname()[1])
