@@ -43,7 +43,7 @@ class _Route:
 
     transport: Transport
     url: httpx.URL
-    headers: httpx.Headers
+    headers: dict[str, str]
     scrubber: Scrubber
     first_token_field: str
     requests_are_daily: bool
@@ -127,13 +127,12 @@ class ProviderClient:
             self._transport = self._transport or Transport(base, self._endpoint.timeout_s)
         except (ValueError, OSError) as error:
             return Fault("retry", f"Check HTTPS_PROXY and SSL_CERT_FILE: {error}", unreachable=True)
-        usual_field = "max_completion_tokens" if base.host == "api.openai.com" else "max_tokens"
         route = self._routes[model_id, key] = _Route(
             self._transport,
             url,
             headers,
             Scrubber(key or ""),
-            self._endpoint.max_tokens_field or usual_field,
+            self._endpoint.max_tokens_field or usual_token_field(base.host),
             requests_are_daily=self._endpoint.provider == "groq" or base.host == "api.groq.com",
         )
         return route
@@ -150,7 +149,7 @@ class ProviderClient:
         # Ollama and its like print their address without the path.
         return url.copy_with(path="/v1") if url.path == "/" and not self._preset.needs_key else url
 
-    def _headers(self, key: str | None) -> httpx.Headers:
+    def _headers(self, key: str | None) -> dict[str, str]:
         headers = httpx.Headers({**_HEADERS, "Accept-Encoding": "identity", **dict(self._dialect.headers)})
         for name, value in self._endpoint.headers.items():
             if not (name and f"{name}{value}".isascii() and f"{name}{value}".isprintable()):
@@ -158,7 +157,12 @@ class ProviderClient:
             headers[name] = value
         if key:
             headers[self._dialect.key_header] = self._dialect.key_prefix + key
-        return headers
+        return {name.decode(): value.decode() for name, value in headers.raw}
+
+
+def usual_token_field(host: str) -> str:
+    """OpenAI's reasoning models refuse max_tokens, while Ollama and others ignore max_completion_tokens."""
+    return "max_completion_tokens" if f".{host}".endswith(".api.openai.com") else "max_tokens"
 
 
 def _interpret(received: Received, max_tokens: object) -> Reply | Fault:

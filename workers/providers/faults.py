@@ -53,6 +53,8 @@ def classify(status: int, headers: Headers, body: bytes, data: object, now: floa
     text = body[:EXAMINED_BYTES].decode("utf-8", "replace")
     error, codes = _find_error(data)
     detail = str(error.get("message") or _without_markup(text))[:EXAMINED_BYTES]
+    if isinstance(relayed := mapping(error.get("metadata")).get("raw"), str):
+        detail += f": {relayed[:EXAMINED_BYTES]}"  # OpenRouter's own message says only that the backend failed
     if not error and 200 <= status < 300:
         return Fault("retry", f"HTTP {status}, but not a model's reply: {detail or 'an empty body'}")
     if 300 <= status < 400:

@@ -24,7 +24,7 @@ def read_reply(data: object, max_tokens: object) -> Reply | None:
         data = result
         reply = _from_choice(first(data.get("choices")))
         if (reply is None or not reply.text) and data.get("response") is not None:
-            reply = Reply(_as_text(data["response"]), finish=reply and reply.finish)
+            reply = Reply(_as_text(data["response"]), finish=reply.finish if reply else None)
         elif reply is None and "response" in data:
             reply = Reply("")
     elif "choices" in data:

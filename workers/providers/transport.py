@@ -5,10 +5,10 @@ directly. That leaves proxies, the deadline and decompression to this file.
 """
 
 import asyncio
+import time
 import urllib.request
 import zlib
-from collections.abc import AsyncIterable
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
 import aiohttp
 import httpx
@@ -21,6 +21,7 @@ MAX_REPLY_BYTES = 8_000_000
 CONNECT_TIMEOUT_S = 20.0
 # Below the 5 s after which uvicorn and llama.cpp hang up, so that no call is sent into a closing connection.
 KEEPALIVE_S = 4.0
+DEADLINE_GRAIN_S = 0.05
 
 
 class Received(NamedTuple):
@@ -29,10 +30,53 @@ class Received(NamedTuple):
     body: bytes | None  # None where it passed MAX_REPLY_BYTES
 
 
+class _Post(httpx.Request):
+    """A request from ready parts. httpx would copy the URL and encode the headers, for aiohttp to decode them again."""
+
+    def __init__(self, url: httpx.URL, headers: dict[str, str], body: bytes, extensions: dict[str, Any]) -> None:
+        self.method = "POST"
+        self.url = url
+        self.headers = headers  # type: ignore[assignment]
+        self.extensions = extensions
+        self._body = body
+
+    @property
+    def content(self) -> bytes:
+        return self._body
+
+
+class _Deadlines:
+    """One timer for all calls, which saves a timer's cost on each. They last equally long, so fall due in order."""
+
+    def __init__(self, length_s: float) -> None:
+        self._length_s = length_s
+        self._due_at: dict[asyncio.Timeout, float] = {}
+        self._timer: asyncio.TimerHandle | None = None
+
+    def start(self, deadline: asyncio.Timeout) -> None:
+        self._due_at[deadline] = time.monotonic() + self._length_s
+        if self._timer is None:
+            self._expire()
+
+    def end(self, deadline: asyncio.Timeout) -> None:
+        self._due_at.pop(deadline, None)
+
+    def _expire(self) -> None:
+        loop, now = asyncio.get_running_loop(), time.monotonic()
+        self._timer = None
+        for deadline, due_at in list(self._due_at.items()):
+            if due_at > now:
+                self._timer = loop.call_later(max(due_at - now, DEADLINE_GRAIN_S), self._expire)
+                break
+            del self._due_at[deadline]
+            deadline.reschedule(loop.time())
+
+
 class Transport:
     def __init__(self, base_url: httpx.URL, timeout_s: float) -> None:
         self._host = base_url.netloc.decode()
         self._timeout_s = timeout_s
+        self._deadlines = _Deadlines(timeout_s)
         # Connecting gives up before the deadline does, so that a silent host counts as unreachable.
         self._extensions = {"timeout": {"connect": min(CONNECT_TIMEOUT_S, 0.9 * timeout_s)}}
         proxy = _proxy_for(base_url)
@@ -43,19 +87,13 @@ class Transport:
             limits=httpx.Limits(max_connections=None, keepalive_expiry=KEEPALIVE_S),
         )
 
-    async def post(self, url: httpx.URL, headers: httpx.Headers, body: bytes) -> Received | Fault:
-        request = httpx.Request(
-            "POST", url, headers=headers, stream=httpx.ByteStream(body), extensions=self._extensions
-        )
-        request.read()  # or the transport would send it in chunks
+    async def post(self, url: httpx.URL, headers: dict[str, str], body: bytes) -> Received | Fault:
+        deadline = asyncio.timeout(None)
         try:
-            async with asyncio.timeout(self._timeout_s):
-                response = await self._transport.handle_async_request(request)
-                stream = cast(httpx.AsyncByteStream, response.stream)
-                try:
-                    content = await _read(stream)
-                finally:
-                    await stream.aclose()
+            async with deadline:
+                self._deadlines.start(deadline)
+                response = await self._transport.handle_async_request(_Post(url, headers, body, self._extensions))
+                content = await _read(response.stream)  # type: ignore[arg-type]
             found = {name.lower(): value for name, value in response.headers.raw}
             if content and found.get(b"content-encoding", b"").lower() in (b"gzip", b"x-gzip", b"deflate"):
                 content = _inflate(content)
@@ -63,6 +101,8 @@ class Transport:
             return Fault("retry", f"No whole reply from {self._host} within the time-out of {self._timeout_s:g} s.")
         except (httpx.HTTPError, aiohttp.ClientError, OSError, zlib.error) as error:
             return self._network_fault(error)
+        finally:
+            self._deadlines.end(deadline)
         return Received(response.status_code, found, content)
 
     async def aclose(self) -> None:
@@ -81,14 +121,21 @@ class Transport:
         return Fault("retry", f"The reply from {self._host} broke off: {reason}")
 
 
-async def _read(stream: AsyncIterable[bytes]) -> bytes | None:
+async def _read(stream: httpx.AsyncByteStream) -> bytes | None:
     chunks, size = [], 0
-    async for chunk in stream:
-        size += len(chunk)
-        if size > MAX_REPLY_BYTES:
-            return None
-        chunks.append(chunk)
-    return b"".join(chunks)
+    try:
+        async for chunk in stream:
+            size += len(chunk)
+            if size > MAX_REPLY_BYTES:
+                break
+            chunks.append(chunk)
+        else:
+            return b"".join(chunks)  # at a body's end the connection goes back to the pool by itself
+    except BaseException:
+        await stream.aclose()
+        raise
+    await stream.aclose()
+    return None
 
 
 def _inflate(packed: bytes) -> bytes | None:
