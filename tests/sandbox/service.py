@@ -1,0 +1,122 @@
+"""A real sandbox service in a process of its own, for tests and the benchmark."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import textwrap
+
+import httpx
+import psutil
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.images import base_image, build_lock
+from tests.support import ROOT, missing
+
+TOKEN = "a-token-for-tests"
+BACKENDS = ("docker", "bubblewrap")
+
+
+class Service:
+    def __init__(self, process, port):
+        self.process = process
+        self.url = f"http://127.0.0.1:{port}"
+        headers = {"Authorization": f"Bearer {TOKEN}"}
+        self.http = httpx.Client(base_url=self.url, headers=headers, timeout=250, trust_env=False)
+
+    def post(self, program, timeout_s=30):
+        return self.http.post("/run", content=json.dumps({"program": textwrap.dedent(program), "timeout_s": timeout_s}))
+
+    def run(self, program, timeout_s=30):
+        response = self.post(program, timeout_s)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def result(self, program):
+        outcome = self.run(program)
+        assert outcome["status"] == "ok", outcome
+        return outcome["result"]
+
+    def error(self, program):
+        outcome = self.run(program)
+        assert (outcome["status"], outcome["result"]) == ("error", None), outcome
+        return outcome["error"]
+
+    def metric(self, name, **labels):
+        families = text_string_to_metric_families(self.http.get("/metrics").text)
+        samples = [sample for family in families for sample in family.samples]
+        return next(s.value for s in samples if (s.name, s.labels) == (f"infersweep_sandbox_{name}", labels))
+
+    def children(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def container_label(self):
+        """Selects this service's containers, and no others. Empty on bubblewrap."""
+        janitors = [child for child in self.children() if "sandbox.janitor" in _command(child)]
+        return f"infersweep.sandbox={_command(janitors[0])[-1]}" if janitors else ""
+
+    def runners(self):
+        """Process 1 of each of this service's boxes, as the host sees it."""
+        if not (label := self.container_label()):
+            return [inner for outer in self.children() if "--as-pid-1" in _command(outer) for inner in outer.children()]
+        ids = [docker("inspect", "--format", "{{.State.Pid}}", name).strip() for name in containers(label)]
+        return [psutil.Process(int(number)) for number in ids if number not in ("", "0")]
+
+    def programs(self):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return [child for runner in self.runners() for child in runner.children(recursive=True)]
+        return []
+
+
+def docker(*arguments):
+    return subprocess.run(["docker", *arguments], capture_output=True, text=True, check=False).stdout
+
+
+def containers(label):
+    return docker("ps", "--all", "--quiet", "--filter", f"label={label}").split()
+
+
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def _command(process):
+    try:
+        return process.cmdline()
+    except psutil.NoSuchProcess:
+        return []
+
+
+def clean_environment():
+    return {name: value for name, value in os.environ.items() if not name.startswith("INFERSWEEP_")}
+
+
+def built_base_image():
+    """The base image's name, once the sandbox's own image has been built on it."""
+    import docker as sdk
+
+    from sandbox.image import ensure_image
+
+    base = base_image()
+    with build_lock("sandbox"), contextlib.closing(sdk.from_env(timeout=300)) as client:
+        ensure_image(client, base)
+    return base
+
+
+@contextlib.contextmanager
+def running_service(backend, *arguments, environment=None):
+    if backend == "docker":
+        arguments = ("--base-image", built_base_image(), *arguments)
+    command = [sys.executable, "-m", "sandbox", "--embedded", "--port", "0", "--backend", backend, *arguments]
+    variables = clean_environment() | {"INFERSWEEP_SANDBOX_TOKEN": TOKEN} | (environment or {})
+    with subprocess.Popen(command, cwd=ROOT, env=variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        report = json.loads(process.stdout.readline())
+        if "error" in report:
+            missing(report["error"])
+        service = Service(process, report["port"])
+        with service.http:
+            yield service
