@@ -1,5 +1,6 @@
 """Figures and cautions in words, the same in the terminal, the report and the web app."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
@@ -10,6 +11,7 @@ from orchestrator.analysis.results import Results
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
+_SLUG_CHARACTERS = 120
 UNKNOWN = "-"
 METRIC_NAMES = {"sbert": "S-BERT", "sts_roberta": "STS-RoBERTa", "rouge2": "ROUGE-2"}
 
@@ -91,3 +93,8 @@ def cautions(results: Results) -> list[str]:
         for row in results.unavailable_metrics()
     ]
     return found
+
+
+def slug(title: str) -> str:
+    """A name that is safe for a file and in a URL."""
+    return re.sub(r"[^a-z0-9]+", "-", title.lower())[:_SLUG_CHARACTERS].strip("-") or "untitled"

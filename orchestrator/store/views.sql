@@ -2,42 +2,55 @@
 -- docs/statistics.md explains the formulas.
 
 -- The 97.5% point of Student's t: tabulated to 30 degrees of freedom, then Abramowitz and Stegun's series 26.7.5.
-create function t_quantile_975(df bigint) returns float8 language sql immutable strict as $$
-    select case when df <= 30 then (array[
-        12.706204736, 4.302652730, 3.182446305, 2.776445105, 2.570581836, 2.446911851, 2.364624252, 2.306004135,
-        2.262157163, 2.228138852, 2.200985160, 2.178812830, 2.160368656, 2.144786688, 2.131449546, 2.119905299,
-        2.109815578, 2.100922040, 2.093024054, 2.085963447, 2.079613845, 2.073873068, 2.068657610, 2.063898562,
-        2.059538553, 2.055529439, 2.051830516, 2.048407142, 2.045229642, 2.042272456]::float8[])[df]
-    else z + (z^3 + z) / 4 / v + (5 * z^5 + 16 * z^3 + 3 * z) / 96 / v^2
-           + (3 * z^7 + 19 * z^5 + 17 * z^3 - 15 * z) / 384 / v^3
-           + (79 * z^9 + 776 * z^7 + 1482 * z^5 - 1920 * z^3 - 945 * z) / 92160 / v^4 end
-    from (values (1.959963984540054::float8, df::float8)) normal (z, v)
-$$;
+create function t_quantile_975(df bigint) returns float8 language plpgsql immutable strict as $$
+declare
+    z constant float8 := 1.959963984540054;
+    v constant float8 := df;
+begin
+    if df <= 30 then
+        return (array[
+            12.706204736, 4.302652730, 3.182446305, 2.776445105, 2.570581836, 2.446911851, 2.364624252, 2.306004135,
+            2.262157163, 2.228138852, 2.200985160, 2.178812830, 2.160368656, 2.144786688, 2.131449546, 2.119905299,
+            2.109815578, 2.100922040, 2.093024054, 2.085963447, 2.079613845, 2.073873068, 2.068657610, 2.063898562,
+            2.059538553, 2.055529439, 2.051830516, 2.048407142, 2.045229642, 2.042272456]::float8[])[df];
+    end if;
+    return z + (z^3 + z) / 4 / v + (5 * z^5 + 16 * z^3 + 3 * z) / 96 / v^2
+             + (3 * z^7 + 19 * z^5 + 17 * z^3 - 15 * z) / 384 / v^3
+             + (79 * z^9 + 776 * z^7 + 1482 * z^5 - 1920 * z^3 - 945 * z) / 92160 / v^4;
+end $$;
 
 -- `squares` is the sum over clusters of (sum of (score - mean))^2. What rounding alone leaves of it counts as 0.
-create function clustered_se(squares float8, samples bigint, clusters bigint) returns float8 language sql immutable as $$
-    select case when se < 1e-10 then 0 else se end
-    from (select case when clusters > 1 then sqrt(squares * clusters / (clusters - 1)) / samples end) exact (se)
-$$;
+create function clustered_se(squares float8, samples bigint, clusters bigint) returns float8
+language plpgsql immutable strict as $$
+declare
+    se constant float8 := case when clusters > 1 then sqrt(squares * clusters / (clusters - 1)) / samples end;
+begin
+    return case when se < 1e-10 then 0 else se end;
+end $$;
 
 -- Wilson's 95% interval on the effective sample size, with t in the place of z. Null with one cluster.
 create function wilson_interval(p float8, se float8, clusters bigint, out ci_low float8, out ci_high float8)
-language sql immutable strict as $$
-    select case when p = 0 then 0 else (p + w / 2 - margin) / (1 + w) end,
-           case when p = 1 then 1 else (p + w / 2 + margin) / (1 + w) end
-    from (select case when se = 0 then clusters else p * (1 - p) / se^2 end) effective (size),
-    lateral (select t_quantile_975(clusters - 1)^2 / size) weight (w),
-    lateral (select sqrt(w * p * (1 - p) + w^2 / 4)) half (margin)
-$$;
+language plpgsql immutable strict as $$
+declare
+    effective constant float8 := case when se = 0 then clusters else p * (1 - p) / se^2 end;
+    w constant float8 := t_quantile_975(clusters - 1)^2 / effective;
+    margin constant float8 := sqrt(w * p * (1 - p) + w^2 / 4);
+begin
+    ci_low := case when p = 0 then 0 else (p + w / 2 - margin) / (1 + w) end;
+    ci_high := case when p = 1 then 1 else (p + w / 2 + margin) / (1 + w) end;
+end $$;
 
 -- d ± t SE within [-1, 1]. Where SE is 0, a share of unseen clusters, as large as Wilson allows after seeing none,
 -- may differ by the most either way.
 create function difference_interval(d float8, se float8, clusters bigint, out ci_low float8, out ci_high float8)
-language sql immutable strict as $$
-    select case when se = 0 then d - unseen * (1 + d) else greatest(d - t * se, -1) end,
-           case when se = 0 then d + unseen * (1 - d) else least(d + t * se, 1) end
-    from t_quantile_975(clusters - 1) t, lateral (select t^2 / (clusters + t^2)) share (unseen)
-$$;
+language plpgsql immutable strict as $$
+declare
+    t constant float8 := t_quantile_975(clusters - 1);
+    unseen constant float8 := t^2 / (clusters + t^2);
+begin
+    ci_low := case when se = 0 then d - unseen * (1 + d) else greatest(d - t * se, -1) end;
+    ci_high := case when se = 0 then d + unseen * (1 - d) else least(d + t * se, 1) end;
+end $$;
 
 
 -- Aggregates of one sweep --------------------------------------------------------------------------------------------
@@ -48,20 +61,46 @@ create function current_jobs(of_sweep integer) returns setof jobs language sql s
     select * from jobs where sweep_id = of_sweep and generation = (select generation from sweeps where id = of_sweep)
 $$;
 
+-- Only an edit can leave a sample with no job, so an unedited sweep's jobs need not be read.
+create function current_samples(of_sweep integer) returns setof samples language sql stable as $$
+    select * from samples where sweep_id = of_sweep and (select generation = 1 from sweeps where id = of_sweep)
+    union all
+    select * from samples where sweep_id = of_sweep and (select generation > 1 from sweeps where id = of_sweep)
+                            and id in (select sample from current_jobs(of_sweep))
+$$;
+
+-- Samples that share a template, or else a story told with other names, are one cluster. With a null `cluster` a sample
+-- stands alone. That is quicker to sum, so a pair_id is passed over where no sample has a twin.
+create function clustered_samples(of_sweep integer) returns table (
+    id bigint, dataset text, sample_id text, k integer, kind text, expected text, verdict text, name_set text,
+    pair_id text, cluster text
+) language sql stable as $$
+    select id, dataset, sample_id, k, kind, expected, verdict, name_set, pair_id,
+           coalesce(template, case when exists (select from samples where sweep_id = of_sweep and name_set = 'wildcard')
+                                   then pair_id end)
+    from samples
+    where sweep_id = of_sweep
+$$;
+
 -- A sample's score is the mean of its finished repeats. `split` keeps apart what different servers answered.
 create function sample_scores(of_sweep integer, split text) returns table (
     setup integer, sample bigint, server text, score float8, done integer, correct integer, failed integer, jobs integer
 ) language sql stable as $$
-    select setup, sample, server, correct::float8 / nullif(done, 0), done, correct, failed, jobs
-    from (
+    with repeats as (select exists (select from jobs where sweep_id = of_sweep and repeat > 0) as several),
+    marks as not materialized (
         select setup, sample,
                case split when 'account' then account when 'provider_model' then provider_model end as server,
-               count(*) filter (where state = 'done')::integer as done,
-               count(*) filter (where state = 'done' and outcome in ('exact', 'relational'))::integer as correct,
-               count(*) filter (where state = 'failed')::integer as failed, count(*)::integer as jobs
+               (state = 'done')::integer as done, (state = 'failed')::integer as failed,
+               (state = 'done' and outcome in ('exact', 'relational'))::integer as correct
         from current_jobs(of_sweep)
-        group by 1, 2, 3
-    ) counted
+    )
+    select setup, sample, server, sum(correct)::float8 / nullif(sum(done), 0),
+           sum(done)::integer, sum(correct)::integer, sum(failed)::integer, count(*)::integer
+    from marks where (select several from repeats)
+    group by setup, sample, server
+    union all  -- with no repeats there is nothing to average, which halves the time
+    select setup, sample, server, case when done = 1 then correct end, done, correct, failed, 1
+    from marks where (select not several from repeats)
 $$;
 
 -- A sample's score is that of its commonest answer. A reply with no answer casts no vote; tied answers share the score.
@@ -94,24 +133,29 @@ create function accuracy_cells(of_sweep integer, split text, by_majority boolean
         union all
         select * from majority_scores(of_sweep) where by_majority
     ), by_k as (
-        -- Samples with no template are each a cluster. Those that score alike travel as one row, which is quick.
-        select setup, dataset, k, template, case when template is null then score end as lone_score,
+        -- Samples that stand alone and score alike travel as one row, which counts for several clusters.
+        select setup, dataset, k, cluster, case when cluster is null then score end as lone_score,
                case split when 'relation' then case when kind = 'kinship' then expected end
                           when 'verdict' then verdict when 'name_set' then name_set else server end as part,
                count(score) as samples, sum(score) as total,
                sum(done) as done, sum(correct) as correct, sum(failed) as failed, sum(jobs) as jobs
-        from scores join samples s on s.id = sample and s.sweep_id = of_sweep
+        from scores join clustered_samples(of_sweep) s on s.id = sample
         group by 1, 2, 3, 4, 5, 6
     ), by_cluster as (
         select setup, dataset, k, grouping(k) = 1 as all_k, part,
-               case when template is null then sum(samples) else least(sum(samples), 1) end::bigint as clusters,
+               case when cluster is null then sum(samples) else least(sum(samples), 1) end::bigint as clusters,
                sum(samples)::bigint as samples, sum(total) as total,
                sum(done) as done, sum(correct) as correct, sum(failed) as failed, sum(jobs) as jobs
         from by_k
-        group by setup, dataset, part, template, lone_score, rollup (k)
+        group by setup, dataset, part, cluster, lone_score, rollup (k)
+    ), alike as (
+        select setup, dataset, k, all_k, part, sum(clusters) as clusters, sum(samples)::bigint as samples,
+               sum(total) as total, sum(done) as done, sum(correct) as correct, sum(failed) as failed, sum(jobs) as jobs
+        from by_cluster
+        group by setup, dataset, k, all_k, part, by_cluster.clusters, by_cluster.samples, by_cluster.total
     ), centred as (
         select *, total - samples * sum(total) over cell / nullif(sum(samples) over cell, 0) as deviation
-        from by_cluster
+        from alike
         window cell as (partition by setup, dataset, k, all_k, part)
     ), cells as (
         select setup, dataset, k, all_k, part, sum(total) / nullif(sum(samples), 0) as accuracy,
@@ -164,8 +208,7 @@ create function baseline_cells(of_sweep integer) returns table (
            hits::float8 / sum(hits) over cell, (sum(hits) over cell)::bigint
     from (
         select dataset, k, grouping(k) = 1 as all_k, expected, count(*) as hits
-        from samples
-        where sweep_id = of_sweep and id in (select sample from current_jobs(of_sweep))
+        from current_samples(of_sweep)
         group by dataset, expected, rollup (k)
     ) labels
     window cell as (partition by dataset, k, all_k)
@@ -173,17 +216,18 @@ create function baseline_cells(of_sweep integer) returns table (
 $$;
 
 -- A round is one repeat of every sample, or one variation of every template: the first of each, the second, and so on.
--- Rounds with fewer jobs than the cell's largest are left out, since they would vary by their make-up.
+-- A filled template's id holds that number; a file's variations are numbered in the order of their ids.
+-- A round of half the size of the cell's largest, or less, is left out: it would differ by its make-up.
 create function spread_cells(of_sweep integer, across text) returns table (
     model text, dataset text, strategy text, k integer, all_k boolean,
     rounds bigint, mean float8, median float8, sd float8, min float8, max float8
 ) language sql stable as $$
     with numbered as (
         select id, dataset, k,
-               row_number() over (partition by dataset, template, name_set, k order by length(sample_id), sample_id) as nth
-        from samples
-        where across = 'variations' and sweep_id = of_sweep and template is not null
-          and id in (select sample from current_jobs(of_sweep))
+               coalesce(substring(sample_id from ':(\d{1,9}):(?:common|wildcard)$')::bigint, row_number() over (
+                   partition by dataset, template, name_set, k order by length(sample_id), sample_id)) as nth
+        from current_samples(of_sweep)
+        where across = 'variations' and template is not null
     ), scores as (
         select setup, dataset, k, nth as round, score
         from sample_scores(of_sweep, null) join numbered s on s.id = sample
@@ -194,7 +238,7 @@ create function spread_cells(of_sweep integer, across text) returns table (
         where across = 'repeats'
     ), by_round as (
         select setup, dataset, k, grouping(k) = 1 as all_k, avg(score) as accuracy,
-               count(*) = max(count(*)) over (partition by setup, dataset, k, grouping(k)) as whole
+               2 * count(*) > max(count(*)) over (partition by setup, dataset, k, grouping(k)) as whole
         from scores
         group by setup, dataset, round, rollup (k)
     )
@@ -209,10 +253,8 @@ create function measure_cells(of_sweep integer, measure text) returns table (
     model text, dataset text, strategy text, k integer, all_k boolean, jobs bigint,
     mean float8, min float8, p05 float8, q1 float8, median float8, q3 float8, p95 float8, max float8
 ) language sql stable as $$
-    select model, dataset, strategy, k, all_k, jobs, mean, q[1], q[2], q[3], q[4], q[5], q[6], q[7]
-    from (
-        select setup, dataset, k, grouping(k) = 1 as all_k, count(*) as jobs, avg(value) as mean,
-               percentile_cont(array[0, 0.05, 0.25, 0.5, 0.75, 0.95, 1]) within group (order by value) as q
+    with by_k as (
+        select setup, dataset, k, array_agg(value) as measured
         from (
             select setup, sample,
                    case measure when 'latency_ms' then latency_ms::float8 when 'input_tokens' then input_tokens
@@ -223,8 +265,16 @@ create function measure_cells(of_sweep integer, measure text) returns table (
             where state = 'done'
         ) j join samples s on s.id = j.sample and s.sweep_id = of_sweep
         where value is not null
+        group by setup, dataset, k
+        order by setup, dataset, k  -- sorts a few arrays, and so spares the step below a sort of every value
+    )
+    select model, dataset, strategy, k, all_k, jobs, mean, q[1], q[2], q[3], q[4], q[5], q[6], q[7]
+    from (
+        select setup, dataset, k, grouping(k) = 1 as all_k, count(*) as jobs, avg(value) as mean,
+               percentile_cont(array[0, 0.05, 0.25, 0.5, 0.75, 0.95, 1]) within group (order by value) as q
+        from by_k, unnest(measured) value
         group by setup, dataset, rollup (k)
-    ) measured join setups u on u.id = setup
+    ) summed join setups u on u.id = setup
 $$;
 
 -- Every job that holds a reply was paid for, even if it is still to be judged.
@@ -250,19 +300,23 @@ create function difference_cells(of_sweep integer, compared text) returns table 
         select case compared when 'model' then model when 'strategy' then strategy else name_set end as side,
                case when compared <> 'model' then model else '' end as model,
                case when compared <> 'strategy' then strategy else '' end as strategy,
-               case when compared = 'name_set' then pair_id else sample_id end as pair, dataset, k, template, score
+               case when compared = 'name_set' then pair_id else sample_id end as pair, dataset, k, cluster, score
         from sample_scores(of_sweep, null)
-        join samples s on s.id = sample and s.sweep_id = of_sweep
+        join clustered_samples(of_sweep) s on s.id = sample
         join setups u on u.id = setup
         where score is not null and (compared <> 'name_set' or pair_id is not null)
+          and case compared  -- with nothing to compare, no job is read
+                  when 'model' then (select count(distinct model) > 1 from setups where sweep_id = of_sweep)
+                  when 'strategy' then (select count(distinct strategy) > 1 from setups where sweep_id = of_sweep)
+                  else exists (select from samples where sweep_id = of_sweep and name_set = 'wildcard') end
     ), by_cluster as (
         select a.side as a, b.side as b, model, dataset, strategy, a.k, grouping(a.k) = 1 as all_k,
-               case when a.template is null then count(*) else 1 end as clusters, count(*) as samples,
+               case when a.cluster is null then count(*) else 1 end as clusters, count(*) as samples,
                sum(a.score) as total_a, sum(b.score) as total_b, sum(a.score - b.score) as total
         from sides a join sides b using (model, dataset, strategy, pair)
         where a.side < b.side
-        group by a.side, b.side, model, dataset, strategy, a.template,
-                 case when a.template is null then a.score - b.score end, rollup (a.k)
+        group by a.side, b.side, model, dataset, strategy, a.cluster,
+                 case when a.cluster is null then a.score - b.score end, rollup (a.k)
     ), centred as (
         select *, total - samples * sum(total) over cell / sum(samples) over cell as deviation
         from by_cluster
@@ -302,12 +356,12 @@ $$;
 
 create view sweep_coverage as
 select w.name as sweep, w.state, w.planned_jobs, j.done, j.failed,
-       greatest(w.planned_jobs, j.stored) - j.done - j.failed as unfinished, w.pilot,
-       j.stored > j.done + j.failed or not w.enqueued or w.pilot is not null as partial
+       greatest(w.planned_jobs - j.done - j.failed, j.waiting) as unfinished, w.pilot,
+       j.waiting > 0 or not w.enqueued or w.pilot is not null as partial
 from sweeps w, lateral (
-    select count(*) as stored, count(*) filter (where state = 'done') as done,
-           count(*) filter (where state = 'failed') as failed
-    from jobs where sweep_id = w.id and generation = w.generation
+    select coalesce(sum(unreplied + unjudged), 0)::bigint as waiting, coalesce(sum(done), 0)::bigint as done,
+           coalesce(sum(failed), 0)::bigint as failed
+    from tallies where sweep_id = w.id and generation = w.generation
 ) j
 where not w.playground;
 

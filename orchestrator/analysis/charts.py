@@ -1,0 +1,247 @@
+"""Every chart, defined once for the report and the web app. Each holds rows of the views, never single jobs."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from typing import Any, TypeVar
+
+from orchestrator.analysis import plots, rows
+from orchestrator.analysis.figures import Figure
+from orchestrator.analysis.published import PublishedFigure, published_figures, same_model
+from orchestrator.analysis.results import Results
+from orchestrator.analysis.wording import METRIC_NAMES, duration, grouped, interval, partial_mark, percent
+from orchestrator.errors import NotFoundError, suggestion
+
+Published = Sequence[PublishedFigure]
+InSeries = TypeVar("InSeries", bound=rows.Series)
+
+_MOST_RELATIONS = 24
+_MOST_STRAY_ANSWERS = 3
+_MOST_PUBLISHED_PANELS = 12
+_SHORTEST_MS = 0.1  # a logarithmic axis has no zero
+_BARS = "Bars are 95% intervals."
+_BOXES = (
+    "Boxes span the quartiles and whiskers the 5th to the 95th percentile; a line is the median, a diamond the mean."
+)
+
+
+def _overall(results: Results, _: Published) -> Iterator[Figure]:
+    for dataset, cells in _by_dataset(_over_all_k(results.accuracy())):
+        data = [_point(row, row=row.strategy, panel="") for row in cells]
+        yield Figure(f"Accuracy on {dataset}", f"All k together. {_BARS}", plots.dots(data, _models(results)))
+
+
+def _by_k(results: Results, _: Published) -> Iterator[Figure]:
+    for dataset, cells in _by_dataset(_for_each_k(results.accuracy())):
+        data = [_point(row) for row in cells]
+        data += [
+            {"panel": strategy, "k": row.k, "accuracy": row.accuracy, "guide": "commonest label", "note": row.label}
+            for strategy in {row.strategy: None for row in cells}
+            for row in results.baseline()
+            if row.dataset == dataset and row.k is not None
+        ]
+        caption = f"{_BARS} The dashed line is the score of always answering the commonest label at that k."
+        yield Figure(f"Accuracy against k on {dataset}", caption, plots.lines(data, _models(results)))
+
+
+def _by_relation(results: Results, _: Published) -> Iterator[Figure]:
+    for dataset, cells in _by_dataset(_over_all_k(results.accuracy("relation"))):
+        sizes = {part: [row.samples for row in group] for part, group in grouped(cells, lambda row: row.part).items()}
+        shown = sorted(sizes, key=lambda part: (-max(sizes[part]), part))[:_MOST_RELATIONS]
+        data = [
+            _point(row, row=f"{part} ({'up to ' * (len(set(sizes[part])) > 1)}{max(sizes[part]):,})")
+            for part in shown
+            for row in cells
+            if row.part == part
+        ]
+        caption = f"By the label, with its number of samples. {_BARS}{_cut(shown, sizes)}"
+        yield Figure(f"Accuracy by relation on {dataset}", caption, plots.dots(data, _models(results)))
+
+
+def _confusion(results: Results, _: Published) -> Iterator[Figure]:
+    for (dataset, strategy), cells in grouped(results.confusion(), lambda row: (row.dataset, row.strategy)).items():
+        labels: Counter[str] = Counter()
+        answers: Counter[str | None] = Counter()
+        for row in cells:
+            labels[row.expected] += row.jobs
+            answers[row.extracted] += row.jobs
+        shown = [label for label, _ in labels.most_common(_MOST_RELATIONS)]
+        strays = [answer for answer, _ in answers.most_common() if answer and answer not in shown]
+        named = [*shown, *strays[:_MOST_STRAY_ANSWERS]]
+        squares = grouped(
+            sorted((row for row in cells if row.expected in shown), key=lambda row: shown.index(row.expected)),
+            lambda row: (row.model, row.expected, _answer_column(row.extracted, named)),  # noqa: B023
+        )
+        data = [
+            {
+                "panel": model,
+                "row": label,
+                "column": answer,
+                "jobs": sum(row.jobs for row in square),
+                "share": sum(row.share for row in square),
+                "note": f"{label} answered as {answer}",
+            }
+            for (model, label, answer), square in squares.items()
+        ]
+        caption = f"Numbers count replies. An equivalent term is correct though off the diagonal.{_cut(shown, labels)}"
+        chart = plots.heatmap(data, [*named, "(another)", "(no answer)"])
+        yield Figure(f"Confusion of relations on {dataset}, {strategy}", caption, chart)
+
+
+def _answer_column(extracted: str | None, named: Sequence[str]) -> str:
+    return "(no answer)" if extracted is None else extracted if extracted in named else "(another)"
+
+
+def _similarity(results: Results, _: Published) -> Iterator[Figure]:
+    measured = [
+        (row, METRIC_NAMES[metric])
+        for metric in ("sbert", "sts_roberta", "rouge2")
+        for row in results.distribution(metric)
+        if row.all_k
+    ]
+    absent = "".join(f" {METRIC_NAMES.get(row.metric)} is unavailable." for row in results.unavailable_metrics())
+    for dataset, cells in grouped(measured, lambda pair: pair[0].dataset).items():
+        data = [_box(row, panel, f"median {row.median:.2f}") for row, panel in cells]
+        caption = f"Similarity to the ground-truth sentence measures form, not truth. {_BOXES}{absent}"
+        yield Figure(f"Format adherence on {dataset}", caption, plots.boxes(data, _models(results), "Similarity"))
+
+
+def _latency(results: Results, _: Published) -> Iterator[Figure]:
+    for dataset, cells in _by_dataset(row for row in results.distribution("latency_ms") if row.all_k):
+        data = [_box(row, "", f"median {duration(row.median)}") for row in cells]
+        for box in data:
+            box.update({key: max(box[key], _SHORTEST_MS) for key in ("p05", "q1", "median", "mean", "q3", "p95")})
+        chart = plots.boxes(data, _models(results), "Milliseconds (logarithmic)", logarithmic=True)
+        caption = f"It depends on the provider and its load as much as on the model. {_BOXES}"
+        yield Figure(f"Response time on {dataset}", caption, chart)
+
+
+def _names(results: Results, _: Published) -> Iterator[Figure]:
+    for dataset, cells in _by_dataset(_over_all_k(results.accuracy("name_set"))):
+        if len(name_sets := sorted({f"{row.part} names" for row in cells})) > 1:
+            data = [_point(row, row=row.model, series=f"{row.part} names") for row in cells]
+            caption = f"{_BARS} They are of each side alone; the paired difference is the sharper test."
+            yield Figure(
+                f"Wildcard against common names on {dataset}", caption, plots.dots(data, plots.Legend(name_sets))
+            )
+
+
+def _proved(results: Results, _: Published) -> Iterator[Figure]:
+    verdicts = dict(_by_dataset(_over_all_k(results.accuracy("verdict"))))
+    legend = plots.Legend(["all labels", "proved labels"])
+    for dataset, cells in _by_dataset(_over_all_k(results.accuracy())):
+        proved = [row for row in verdicts.get(dataset, []) if row.part == "proved"]
+        if proved and len(proved) < len(verdicts[dataset]):
+            data = [_point(row, row=row.model, series="all labels") for row in cells]
+            data += [_point(row, row=row.model, series="proved labels") for row in proved]
+            caption = (
+                "A label is proved where the story's recorded facts allow no other answer. Proved samples may be "
+                f"easier in other ways too. {_BARS}"
+            )
+            yield Figure(f"All labels against proved ones on {dataset}", caption, plots.dots(data, legend))
+
+
+def _datasets(results: Results, _: Published) -> Iterator[Figure]:
+    cells = _over_all_k(results.accuracy())
+    if len(datasets := sorted({row.dataset for row in cells})) < 2:
+        return
+    legend = plots.Legend(datasets)
+    data = [_point(row, row=row.model, series=row.dataset) for row in cells]
+    caption = f"Data sets differ in their stories, labels and mix of k, so no figure pools them. {_BARS}"
+    yield Figure("One data set against another", caption, plots.dots(data, legend))
+    stepped = _for_each_k(results.accuracy())
+    if len({row.dataset for row in stepped}) > 1:
+        data = [_point(row, panel=f"{row.model}, {row.strategy}", series=row.dataset) for row in stepped]
+        yield Figure("One data set against another, by k", _BARS, plots.lines(data, legend))
+
+
+def _published(results: Results, published: Published) -> Iterator[Figure]:
+    scored = [row for row in results.accuracy() if row.accuracy is not None and (row.all_k or row.k is not None)]
+    for (dataset, strategy), cells in grouped(scored, lambda row: (row.dataset, row.strategy)).items():
+        theirs = [figure for figure in published if (figure.dataset, figure.strategy) == (dataset, strategy)]
+        by_model = grouped(theirs, lambda figure: figure.model)
+        matches = {model: [row for row in cells if same_model(row.model, model)] for model in by_model}
+        shown = sorted(by_model, key=lambda model: not matches[model])[:_MOST_PUBLISHED_PANELS]
+        data: list[dict[str, Any]] = []
+        for model in shown:
+            panel, overall = f"Published: {model}", any(figure.k is None for figure in by_model[model])
+            data += [
+                _point(row, panel=panel, series=row.model, k="all" if row.all_k else row.k)
+                for row in matches[model] or cells
+                if overall or not row.all_k
+            ]
+            data += [
+                {
+                    "panel": panel,
+                    "k": "all" if figure.k is None else figure.k,
+                    "accuracy": figure.accuracy,
+                    "guide": f"published: {figure.source}",
+                    "note": f"{model}: {percent(figure.accuracy)}",
+                }
+                for figure in by_model[model]
+            ]
+        if any("series" in point for point in data):
+            caption = (
+                "Grey figures were published for other stories or samples, with other prompts and scoring: they are a "
+                "guide, not a like-for-like test. Coloured ones are ours, with 95% intervals: the same model where "
+                "this sweep has it, else every model."
+            )
+            if len(shown) < len(by_model):
+                caption += f" {len(shown)} of {len(by_model)} published models are shown."
+            chart = plots.lines(data, _models(results))
+            yield Figure(f"Published figures beside ours on {dataset}, {strategy}", caption, chart)
+
+
+CHARTS: dict[str, Callable[[Results, Published], Iterator[Figure]]] = {
+    "overall": _overall,
+    "by_k": _by_k,
+    "proved": _proved,
+    "names": _names,
+    "datasets": _datasets,
+    "published": _published,
+    "by_relation": _by_relation,
+    "confusion": _confusion,
+    "similarity": _similarity,
+    "latency": _latency,
+}
+
+
+def draw(results: Results, chart: str, published: Published | None = None) -> list[Figure]:
+    """The figures of one entry of CHARTS: mostly one for each data set, and none where there is nothing to show."""
+    if chart not in CHARTS:
+        raise NotFoundError(f"There is no chart named '{chart}'.{suggestion(chart, CHARTS)}")
+    mark = partial_mark(results.coverage())
+    figures = CHARTS[chart](results, published_figures() if published is None else published)
+    return [replace(figure, mark=mark) for figure in figures]
+
+
+def _models(results: Results) -> plots.Legend:
+    return plots.Legend(results.names("model"))
+
+
+def _by_dataset(cells: Iterable[InSeries]) -> Iterable[tuple[str, list[InSeries]]]:
+    return grouped(cells, lambda row: row.dataset).items()
+
+
+def _over_all_k(cells: Iterable[rows.Accuracy]) -> list[rows.Accuracy]:
+    return [row for row in cells if row.all_k and row.accuracy is not None]
+
+
+def _for_each_k(cells: Iterable[rows.Accuracy]) -> list[rows.Accuracy]:
+    return [row for row in cells if row.k is not None and row.accuracy is not None]
+
+
+def _point(cell: rows.Accuracy, **instead: Any) -> dict[str, Any]:
+    note = f"{cell.model}: {percent(cell.accuracy)} ({interval(cell)}), {cell.done:,} replies"
+    place = {"panel": cell.strategy, "series": cell.model, "k": cell.k}
+    return {**place, "accuracy": cell.accuracy, "low": cell.ci_low, "high": cell.ci_high, "note": note, **instead}
+
+
+def _box(cell: rows.Distribution, panel: str, summary: str) -> dict[str, Any]:
+    place = {"panel": panel, "series": cell.model, "row": f"{cell.model}, {cell.strategy}"}
+    return {**asdict(cell), **place, "note": f"{summary} of {cell.jobs:,} replies"}
+
+
+def _cut(shown: Sequence[object], labels: Iterable[object]) -> str:
+    total = len(list(labels))
+    return f" The {len(shown)} commonest of {total:,} labels are shown." if len(shown) < total else ""

@@ -1,0 +1,43 @@
+"""A chart with its words, and its bytes in each format."""
+
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+import vl_convert
+
+from orchestrator.analysis.plots import Chart, titled
+from orchestrator.analysis.wording import slug
+from orchestrator.errors import InputError
+
+FIGURE_FORMATS = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
+_PNG_SCALE = 2
+_SUBTITLE_CHARACTERS = 150
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    caption: str
+    chart: Chart
+    mark: str | None = None  # says that the sweep is partial
+
+    @property
+    def key(self) -> str:
+        return slug(self.title)
+
+    def spec(self, *, alone: bool = False) -> dict[str, Any]:
+        """Vega-Lite. A figure that travels `alone` carries its title, caption and partial mark."""
+        chart = self.chart
+        if alone:
+            subtitle = textwrap.wrap(self.caption, _SUBTITLE_CHARACTERS)
+            chart = titled(chart, self.title, [self.mark, *subtitle] if self.mark else subtitle)
+        return chart.to_dict(validate=False)
+
+    def render(self, form: str, *, alone: bool = True) -> bytes:
+        if form not in FIGURE_FORMATS:
+            raise InputError(f"'{form}' is no figure format. Choose one of {', '.join(FIGURE_FORMATS)}.")
+        svg = vl_convert.vegalite_to_svg(self.spec(alone=alone), allowed_base_urls=[])
+        if form == "svg":
+            return svg.encode()
+        return vl_convert.svg_to_png(svg, scale=_PNG_SCALE) if form == "png" else vl_convert.svg_to_pdf(svg)

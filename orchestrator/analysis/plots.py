@@ -1,0 +1,170 @@
+"""The few shapes that the charts are drawn in, and their look. Every series differs in shape as well as in colour."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from typing import Any, TypeAlias
+
+import altair as alt
+
+Chart: TypeAlias = alt.FacetChart
+Datum = Mapping[str, Any]
+
+# Okabe and Ito's colours, less the yellow that white swallows. Seven colours and six shapes give 42 pairs.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross")
+_INK, _GREY, _FAINT = "#1f2933", "#6b7280", "#e8eaed"
+_FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
+_ROW_PX = 780  # what the panels of one row share
+_LABEL_PX = 260
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Legend:
+    """`everything` fixes each name's colour, so that a model looks the same in every chart."""
+
+    everything: Sequence[str]
+
+    def channels(self, data: Sequence[Datum]) -> dict[str, Any]:
+        present = {row["series"] for row in data}
+        looks = zip(self.everything, cycle(_COLOURS), cycle(_SHAPES))
+        names, colours, shapes = zip(*(look for look in looks if look[0] in present), strict=True)
+        domain = [_printable(name) for name in names]
+        return {
+            "color": alt.Color("series:N", scale=alt.Scale(domain=domain, range=list(colours)), title=None),
+            "shape": alt.Shape("series:N", scale=alt.Scale(domain=domain, range=list(shapes)), title=None),
+        }
+
+
+def lines(data: Sequence[Datum], legend: Legend, *, columns: int = 3) -> Chart:
+    """Accuracy against `k` by `series`, with `low` to `high`. A row with no series is on the dashed line `guide`."""
+    ours = [row for row in data if row.get("series") is not None]
+    channels = legend.channels(ours)
+    order = channels["color"].to_dict()["scale"]["domain"]
+    steps = sorted({row["k"] for row in data}, key=lambda k: (k == "all", 0 if k == "all" else k))
+    x = alt.X("k:O", title="k (steps of inference)", sort=steps, axis=alt.Axis(labelAngle=0, labelOverlap=True))
+    x = x.scale(type="band", paddingInner=0.6, paddingOuter=0.3)
+    y = _accuracy(alt.Y, "accuracy")
+    series = alt.Chart().transform_filter("isValid(datum.series)")
+    series = series.encode(x=x, xOffset=alt.XOffset("series:N", sort=order), color=channels["color"])
+    guide = alt.Chart().transform_filter("!isValid(datum.series)").encode(x=x, y=y)
+    joined = "datum.k !== 'all'"
+    dashes = alt.StrokeDash("guide:N", title=None, scale=alt.Scale(range=[[5, 3], [1, 2], [9, 2, 2, 2]]))
+    layers = [
+        series.mark_rule(opacity=0.6).encode(y=_accuracy(alt.Y, "low"), y2="high:Q"),
+        series.transform_filter(joined).mark_line(strokeWidth=1.6).encode(y=y),
+        series.mark_point(filled=True, size=45, opacity=1).encode(y=y, shape=channels["shape"], tooltip="note:N"),
+    ]
+    if len(ours) < len(data):
+        layers[:0] = [
+            guide.transform_filter(joined).mark_line(color=_GREY, strokeWidth=1.4).encode(strokeDash=dashes),
+            guide.mark_point(color=_GREY, fill="white", size=18, strokeWidth=1, opacity=1).encode(tooltip="note:N"),
+        ]
+    return _panels(layers, data, columns, width=_ROW_PX, height=250)
+
+
+def dots(data: Sequence[Datum], legend: Legend) -> Chart:
+    """A line for each `row`, in the order given, with each `series` at its `accuracy` and from `low` to `high`."""
+    channels = legend.channels(data)
+    order = channels["color"].to_dict()["scale"]["domain"]
+    base = alt.Chart().encode(y=_rows(data), yOffset=alt.YOffset("series:N", sort=order), color=channels["color"])
+    layers = [
+        base.mark_rule(strokeWidth=1.5, opacity=0.7).encode(x=_accuracy(alt.X, "low"), x2="high:Q"),
+        base.mark_point(filled=True, size=50, opacity=1).encode(
+            x=_accuracy(alt.X, "accuracy"), shape=channels["shape"], tooltip="note:N"
+        ),
+    ]
+    height = len(_distinct(data, "row")) * (12 + 9 * len(order))
+    return _panels(layers, data, 3, width=_ROW_PX - 90, height=max(height, 60))
+
+
+def boxes(data: Sequence[Datum], legend: Legend, title: str, *, logarithmic: bool = False) -> Chart:
+    """A box for each `row` from `q1` to `q3`, with whiskers at `p05` and `p95` and marks at `median` and `mean`."""
+    scale = alt.Scale(type="log", nice=False, padding=12) if logarithmic else alt.Scale(domainMax=1, zero=True)
+    axis = alt.Axis(tickCount=5, format=",~r", labelOverlap=True, labelSeparation=6)
+
+    def x(field: str) -> alt.X:
+        return alt.X(f"{field}:Q", title=title, scale=scale, axis=axis)
+
+    base = alt.Chart().encode(y=_rows(data), tooltip="note:N")
+    layers = [
+        base.mark_rule(color=_INK).encode(x=x("p05"), x2="p95:Q"),
+        base.mark_bar(size=16, stroke=_INK, strokeWidth=0.7).encode(
+            x=x("q1"), x2="q3:Q", color=legend.channels(data)["color"].legend(None)
+        ),
+        base.mark_tick(color=_INK, thickness=2, size=22, opacity=1).encode(x=x("median")),
+        base.mark_point(shape="diamond", fill="white", color=_INK, size=30, strokeWidth=1, opacity=1).encode(x("mean")),
+    ]
+    return _panels(layers, data, 3, width=_ROW_PX - 90, height=32 * len(_distinct(data, "row")))
+
+
+def heatmap(data: Sequence[Datum], columns: Sequence[str]) -> Chart:
+    """`share` of each `row` in each `column`, as lightness, with `jobs` written in."""
+    across = [_printable(name) for name in columns]
+    axis = alt.Axis(labelAngle=-50, labelLimit=120)
+    base = alt.Chart().encode(
+        x=alt.X("column:N", title="Answer given", scale=alt.Scale(domain=across), axis=axis),
+        y=_rows(data).title("Label").axis(labelLimit=_LABEL_PX).scale(paddingInner=0, paddingOuter=0),
+    )
+    shade = alt.Color("share:Q", title="Share of the label's replies", legend=alt.Legend(format="%"))
+    layers = [
+        base.mark_rect(stroke="white").encode(
+            color=shade.scale(domain=[0, 1], range=["#eef4fa", "#08306b"], interpolate="lab"), tooltip="note:N"
+        ),
+        base.mark_text(fontSize=9).encode(
+            text=alt.Text("jobs:Q", format=".3~s"),
+            color=alt.condition("datum.share > 0.5", alt.value("white"), alt.value(_INK)),
+        ),
+    ]
+    step = 17 if max(row["jobs"] for row in data) < 1000 else 27
+    width = step * len(columns)
+    panels = 2 if width < _ROW_PX * 0.6 else 1
+    shown = min(panels, len(_distinct(data, "panel")))
+    return _panels(layers, data, panels, width=width * shown, height=17 * len(_distinct(data, "row")))
+
+
+def _accuracy(channel: type[alt.X] | type[alt.Y], field: str) -> Any:
+    axis = alt.Axis(format="%", tickCount=5, labelFlush=False)
+    return channel(f"{field}:Q", title="Accuracy", scale=alt.Scale(domain=[0, 1]), axis=axis)
+
+
+def _rows(data: Sequence[Datum]) -> alt.Y:
+    scale = alt.Scale(type="band", domain=_distinct(data, "row"), paddingInner=0.35, paddingOuter=0.2)
+    return alt.Y("row:N", title=None, scale=scale, axis=alt.Axis(labelLimit=_LABEL_PX, ticks=False, labelPadding=6))
+
+
+def _panels(layers: Iterable[alt.Chart], data: Sequence[Datum], columns: int, *, width: int, height: int) -> Chart:
+    """A panel for each `panel`. Those of one row share `width`."""
+    panels = _distinct(data, "panel")
+    columns = 2 if len(panels) == 4 and columns == 3 else min(columns, len(panels))
+    values = [{key: _printable(cell) if isinstance(cell, str) else cell for key, cell in row.items()} for row in data]
+    # Rows go in as a plain mapping, which Altair would otherwise wrap and validate one by one.
+    layered = alt.layer(*layers, data={"values": values}).properties(width=width // columns, height=height)
+    chart: Chart = (
+        layered.facet(facet=alt.Facet("panel:N", title=None, sort=panels), columns=columns, spacing=30)
+        .resolve_axis(x="independent")
+        .configure(font=_FONT, background="white", padding=10)
+        .configure_view(stroke=None)
+        .configure_axis(labelFontSize=11, labelColor=_INK, titleFontSize=11, titleFontWeight="normal", gridColor=_FAINT)
+        .configure_header(labelFontSize=12, labelFontWeight="bold", labelColor=_INK, labelLimit=width // columns)
+        .configure_legend(orient="top", labelFontSize=12, labelLimit=360, titleFontWeight="normal", columns=4)
+        .configure_title(anchor="start", fontSize=14, subtitleColor=_GREY, subtitleFontSize=11, offset=12)
+    )
+    return chart
+
+
+def titled(chart: Chart, title: str, subtitle: Sequence[str]) -> Chart:
+    heading = alt.Title(_printable(title), subtitle=[_printable(line) for line in subtitle])
+    result: Chart = chart.properties(title=heading)
+    return result
+
+
+def _distinct(data: Sequence[Datum], field: str) -> list[str]:
+    return list(dict.fromkeys(_printable(row[field]) for row in data))
+
+
+def _printable(text: str) -> str:
+    """SVG is XML, which cannot hold control characters."""
+    return _UNPRINTABLE.sub("\ufffd", text)

@@ -1,0 +1,231 @@
+"""Every table, defined once for the report and the web app."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from orchestrator.analysis import rows
+from orchestrator.analysis.comparison import compare, reading, turned
+from orchestrator.analysis.results import Results
+from orchestrator.analysis.table import Table
+from orchestrator.analysis.wording import (
+    METRIC_NAMES,
+    UNKNOWN,
+    dollars,
+    duration,
+    grouped,
+    interval,
+    k_label,
+    partial_mark,
+    percent,
+    points,
+    points_interval,
+)
+from orchestrator.errors import NotFoundError, suggestion
+
+Columns = dict[str, Callable[[Any], str]]
+InCell = TypeVar("InCell", bound=rows.Cell)
+
+_OUTCOMES = (
+    *("exact", "relational", "wrong", "no_answer", "truncated", "refused"),
+    *("no_program", "program_error", "program_timeout"),
+)
+_SERIES: Columns = {"Model": lambda row: row.model, "Strategy": lambda row: row.strategy}
+_ACCURACY: Columns = {
+    "Accuracy": lambda row: percent(row.accuracy),
+    "95% interval": interval,
+    "Samples": lambda row: f"{row.samples:,}",
+}
+
+
+def _summary(results: Results) -> Iterator[Table]:
+    baselines = {row.dataset: row for row in results.baseline() if row.all_k}
+    for dataset, cells in _over_all_k(results.accuracy()).items():
+        columns = {**_SERIES, **_ACCURACY}
+        if any(row.clusters != row.samples for row in cells):
+            columns["Clusters"] = lambda row: f"{row.clusters:,}"
+        columns |= {"Replies": lambda row: f"{row.done:,}", "Failed": lambda row: f"{row.failed:,}"}
+        if any(row.unfinished for row in cells):
+            columns["Unfinished"] = lambda row: f"{row.unfinished:,}"
+        caption = "All k together."
+        if baseline := baselines.get(dataset):
+            caption += f" Always answering the commonest label, {baseline.label}, scores {percent(baseline.accuracy)}."
+        yield Table.of(f"Accuracy on {dataset}", caption, cells, columns)
+
+
+def _differences(results: Results) -> Iterator[Table]:
+    ahead_first = [turned(row) if row.difference < 0 else row for row in compare(results) if row.all_k]
+    for dataset, pairs in grouped(ahead_first, lambda row: row.dataset).items():
+        columns: Columns = {
+            "A": lambda row: row.a,
+            "B": lambda row: row.b,
+            "With": lambda row: ", ".join(filter(None, [row.model, row.strategy])),
+            "A - B": lambda row: points(row.difference),
+            "95% interval": points_interval,
+            "Pairs": lambda row: f"{row.samples:,}",
+            "Reading": reading,
+        }
+        caption = (
+            "In percentage points, on the samples that both finished. Intervals are not corrected for the number of "
+            "comparisons."
+        )
+        yield Table.of(f"Paired differences on {dataset}", caption, pairs, columns)
+
+
+def _by_k(results: Results) -> Iterator[Table]:
+    baselines = {(row.dataset, row.k, row.all_k): row.accuracy for row in results.baseline()}
+    for (dataset, strategy), cells in grouped(results.accuracy(), lambda row: (row.dataset, row.strategy)).items():
+        if all(row.k is None for row in cells):
+            continue
+        models = sorted({row.model for row in cells})
+        lines = []
+        for line in grouped(sorted(cells, key=lambda row: (row.all_k, row.k is None, row.k)), k_label).values():
+            first, by_model = line[0], {row.model: row for row in line}
+            fewest, most = min(row.samples for row in line), max(row.samples for row in line)
+            lines.append(
+                [
+                    k_label(first),
+                    f"{most:,}" if fewest == most else f"{fewest:,}–{most:,}",
+                    *(_with_interval(by_model.get(model)) for model in models),
+                    percent(baselines.get((dataset, first.k, first.all_k))),
+                ]
+            )
+        caption = "With 95% intervals. The baseline always answers the commonest label."
+        yield Table(f"Accuracy by k on {dataset}, {strategy}", caption, ["k", "Samples", *models, "Baseline"], lines)
+
+
+def _by_verdict(results: Results) -> Iterator[Table]:
+    for dataset, cells in _over_all_k(results.accuracy("verdict")).items():
+        if len({row.part for row in cells}) > 1:
+            cells.sort(key=lambda row: (row.strategy, row.model, row.part != "proved"))
+            columns = {**_SERIES, "Verdict on the label": lambda row: row.part, **_ACCURACY}
+            caption = "Accuracy is agreement with the data set's label, whatever the solver says of that label."
+            yield Table.of(f"Accuracy by label verdict on {dataset}", caption, cells, columns)
+
+
+def _outcomes(results: Results) -> Iterator[Table]:
+    for dataset, cells in _over_all_k(results.outcomes()).items():
+        present = [outcome for outcome in _OUTCOMES if any(row.outcome == outcome for row in cells)]
+        lines = [
+            [
+                *series,
+                *(f"{sum(row.jobs for row in line if row.outcome == outcome):,}" for outcome in present),
+                f"{sum(row.reversed for row in line):,}",
+                f"{sum(row.truncated for row in line):,}",
+            ]
+            for series, line in grouped(cells, lambda row: (row.model, row.strategy)).items()
+        ]
+        headers = [*_SERIES, *(name.replace("_", " ").capitalize() for name in present), "Reversed", "At token limit"]
+        caption = (
+            "Replies. Exact and relational (an equivalent term) are correct. The last two columns cut across the "
+            "outcomes: replies that name the two people the other way round, and those that met the token limit."
+        )
+        yield Table(f"Outcomes on {dataset}", caption, headers, lines)
+
+
+def _spread(results: Results) -> Iterator[Table]:
+    for noun, spread in (("repeats", results.repeat_spread), ("variations", results.variation_spread)):
+        if not any(
+            row.done > row.samples if noun == "repeats" else row.samples > row.clusters for row in results.accuracy()
+        ):
+            continue
+        for dataset, cells in _over_all_k([row for row in spread() if row.rounds > 1]).items():
+            columns: Columns = {
+                **_SERIES,
+                noun.capitalize(): lambda row: f"{row.rounds:,}",
+                "Mean": lambda row: percent(row.mean),
+                "Median": lambda row: percent(row.median),
+                "SD (points)": lambda row: f"{100 * row.sd:.1f}",
+                "Lowest": lambda row: percent(row.min),
+                "Highest": lambda row: percent(row.max),
+            }
+            if noun == "repeats":
+                votes = {(row.model, row.dataset, row.strategy): row for row in results.majority_vote() if row.all_k}
+                columns["Majority vote"] = lambda row: _with_interval(votes.get((row.model, row.dataset, row.strategy)))  # noqa: B023
+            caption = f"The accuracy of each of the {noun}, taken alone."
+            yield Table.of(f"Accuracy across {noun} on {dataset}", caption, cells, columns)
+
+
+def _similarity(results: Results) -> Iterator[Table]:
+    for metric in ("sbert", "sts_roberta", "rouge2"):
+        for dataset, cells in _over_all_k(results.distribution(metric)).items():
+            title = f"{METRIC_NAMES[metric]} on {dataset}"
+            yield Table.of(title, "It measures form, not truth.", cells, _quantiles(lambda value: f"{value:.2f}"))
+
+
+def _latency(results: Results) -> Iterator[Table]:
+    for dataset, cells in _over_all_k(results.distribution("latency_ms")).items():
+        yield Table.of(f"Response time on {dataset}", "Of the call that gave the reply.", cells, _quantiles(duration))
+
+
+def _costs(results: Results) -> Iterator[Table]:
+    columns: Columns = {
+        "Model": lambda row: row.model,
+        "Account": lambda row: row.account or UNKNOWN,
+        "Replies": lambda row: f"{row.replies:,}",
+        "Input tokens": lambda row: "unknown" if row.input_tokens is None else f"{row.input_tokens:,}",
+        "Output tokens": lambda row: "unknown" if row.output_tokens is None else f"{row.output_tokens:,}",
+        "Cost": lambda row: (
+            f"at least {dollars(row.priced_usd)}" if row.unpriced and row.priced_usd else dollars(row.cost_usd)
+        ),
+    }
+    if results.costs():
+        caption = "Over every data set and strategy, from the providers' token counts and the sweep's prices."
+        yield Table.of("Tokens and cost", caption, results.costs(), columns)
+
+
+def _provenance(results: Results) -> Iterator[Table]:
+    sources: Columns = {
+        "Data set": lambda row: row.name,
+        "Source": lambda row: row.source,
+        "SHA-256 of the content": lambda row: row.content_hash,
+    }
+    servers: Columns = {
+        "Model": lambda row: row.model,
+        "Account": lambda row: row.account or UNKNOWN,
+        "Provider's id": lambda row: row.provider_model or UNKNOWN,
+        "Replies": lambda row: f"{row.replies:,}",
+    }
+    tables = Table.of("Data sets", "", results.sources(), sources), Table.of("Models", "", results.served_by(), servers)
+    yield from (table for table in tables if table.rows)
+
+
+TABLES: dict[str, Callable[[Results], Iterator[Table]]] = {
+    "summary": _summary,
+    "differences": _differences,
+    "by_k": _by_k,
+    "by_verdict": _by_verdict,
+    "outcomes": _outcomes,
+    "spread": _spread,
+    "similarity": _similarity,
+    "latency": _latency,
+    "costs": _costs,
+    "provenance": _provenance,
+}
+
+
+def tabulate(results: Results, table: str) -> list[Table]:
+    """The tables of one entry of TABLES: mostly one for each data set, and none where there is nothing to show."""
+    if table not in TABLES:
+        raise NotFoundError(f"There is no table named '{table}'.{suggestion(table, TABLES)}")
+    return [replace(found, mark=partial_mark(results.coverage())) for found in TABLES[table](results)]
+
+
+def _over_all_k(cells: list[InCell]) -> dict[str, list[InCell]]:
+    return grouped((row for row in cells if row.all_k), lambda row: row.dataset)
+
+
+def _with_interval(row: rows.Estimate | None) -> str:
+    return UNKNOWN if row is None or row.accuracy is None else f"{percent(row.accuracy)} ({interval(row)})"
+
+
+def _quantiles(shown: Callable[[float], str]) -> Columns:
+    return {
+        **_SERIES,
+        "Replies": lambda row: f"{row.jobs:,}",
+        "Mean": lambda row: shown(row.mean),
+        "Lower quartile": lambda row: shown(row.q1),
+        "Median": lambda row: shown(row.median),
+        "Upper quartile": lambda row: shown(row.q3),
+        "p95": lambda row: shown(row.p95),
+    }
