@@ -73,8 +73,8 @@ class Document:
         return place
 
 
-def read_yaml(path: Path) -> Document:
-    return parse_yaml(read_text(path, max_bytes=MAX_YAML_BYTES), str(path))
+def read_yaml(path: Path, *, all_text: bool = False) -> Document:
+    return parse_yaml(read_text(path, max_bytes=MAX_YAML_BYTES), str(path), all_text=all_text)
 
 
 def parse_yaml(text: str, name: str, *, all_text: bool = False, max_bytes: int | None = MAX_YAML_BYTES) -> Document:

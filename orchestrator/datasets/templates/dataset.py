@@ -18,7 +18,7 @@ DEFAULT_VARIATIONS = 10
 
 
 def template_datasets(
-    name: str, contexts: Sequence[Context], defaults: Lists, selection: Selection, seed: int
+    name: str, contexts: Sequence[Context], defaults: Lists, selection: Selection, seed: int, notes: Sequence[str] = ()
 ) -> list[Dataset]:
     selection.allow_only(["variations", "names"], f"the templates of '{name}'")
     items = [item for context in contexts for item in items_of(context, defaults)]
@@ -27,7 +27,7 @@ def template_datasets(
     for item in sorted(items, key=lambda each: (each.position, draw(seed, each.id))):
         if wanted(selection, item.context.k):
             by_k[item.context.k].append(_Run(item, selection, seed))
-    counts, notes = limited({k: sum(run.count for run in runs) for k, runs in by_k.items()}, selection)
+    counts, selection_notes = limited({k: sum(run.count for run in runs) for k, runs in by_k.items()}, selection)
     if not counts:
         raise nothing_selected(name, (item.context.k for item in items), selection)
 
@@ -43,7 +43,7 @@ def template_datasets(
             labels=tuple(sorted({label for item in items for label in item.labels()})),
             content_hash=_content_hash(contexts, defaults),
             templated=True,
-            notes=(*notes, *_notes(contexts, runs, selection)),
+            notes=(*notes, *selection_notes, *_notes(contexts, runs, selection)),
         )
     ]
 

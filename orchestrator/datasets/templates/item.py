@@ -81,7 +81,8 @@ class Item:
     def sample(self, filling: Filling, variation: int, name_set: NameSet) -> Sample:
         pair_id = f"{self.id}:{variation}"
         expected = fill(self._answer, filling)
-        query, facts, checked = None, (), None
+        facts: tuple[Fact, ...] = ()
+        query, checked = None, None
         if self.kind == "kinship":
             expected = _term(expected)
             query = (fill(self._query[0], filling), fill(self._query[1], filling)) if self._query else None

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from orchestrator.datasets.sample import Sample
-from orchestrator.datasets.selection import NameSet
 from orchestrator.datasets.templates.fillings import fillings
 from orchestrator.datasets.templates.item import Item, items_of
 from orchestrator.datasets.templates.model import Context, Question
@@ -27,10 +26,11 @@ def preview(context: Context, defaults: Lists, seed: int = 0, chosen: Mapping[st
     `chosen` fixes some placeholders. One that held a chosen value takes the value that was given up.
     """
     items = _checkable(context, defaults)
-    samples, values, choices = [], {}, {}
+    samples: list[Sample] = []
+    values: dict[str, str] = {}
+    choices: dict[str, Sequence[str]] = {}
     for item in reversed(items):  # so that the first question's values are the ones that remain
-        name_set: NameSet = item.own_names
-        slots = item.slots(name_set)
+        slots = item.slots(item.own_names)
         filling = next(fillings(slots, seed, context.id))
         options = {placeholder: slots.values[name] for placeholder, name in slots.lists.items()}
         for placeholder, value in (chosen or {}).items():
@@ -38,7 +38,7 @@ def preview(context: Context, defaults: Lists, seed: int = 0, chosen: Mapping[st
                 rivals = [each for each in filling if slots.lists[each] == slots.lists[placeholder]]
                 filling |= {each: filling[placeholder] for each in rivals if filling[each] == value}
                 filling[placeholder] = value
-        samples.insert(0, item.sample(filling, 1, name_set))
+        samples.insert(0, item.sample(filling, 1, item.own_names))
         values |= filling
         choices |= options
     return Preview(samples[0].story, tuple(samples) if context.questions else (), values, choices)

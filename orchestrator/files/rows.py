@@ -1,0 +1,108 @@
+"""A table, whichever format it came in, and how its header is found."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from orchestrator.errors import InputError, suggestion
+
+HEADER_SEARCH_ROWS = 50
+
+Line = tuple[int, list[str]]  # where a row of a grid starts, and its trimmed cells
+
+_SHOWN_CHARACTERS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    where: str  # "file:line"
+    cells: dict[str, Any]  # by `column_name`; a blank cell is absent
+
+    @property
+    def line(self) -> int:
+        return int(self.where.rpartition(":")[2])
+
+
+@dataclass(slots=True)
+class Table:
+    name: str
+    columns: list[str]
+    rows: list[Row]
+    notes: list[str] = field(default_factory=list)  # about whatever was passed over
+    delimiter: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """What the caller expects of a table."""
+
+    known: Collection[str]  # the columns that it reads
+    missing: Callable[[Collection[str]], Sequence[str]]  # those that a header still lacks
+    advice: str  # says which columns it needs
+
+    def fit(self, cells: Iterable[str]) -> tuple[bool, int]:
+        """Higher for a likelier header."""
+        columns = {column_name(cell) for cell in cells}
+        return not self.missing(columns), sum(column in columns for column in self.known)
+
+    def require_header(self, header: Line, name: str) -> None:
+        self.require([column_name(heading) for heading in header[1]], f"{name}:{header[0]}")
+
+    def require(self, columns: Collection[str], where: str) -> None:
+        if missing := self.missing(columns):
+            found = ", ".join(column for column in columns if column)[:_SHOWN_CHARACTERS]
+            unknown = [column for column in columns if column not in self.known]
+            near = next((column for column in unknown if suggestion(column, missing[:1])), None)
+            advice = f"Is '{near}' meant to be '{missing[0]}'?" if near else self.advice
+            raise InputError(f"There is no '{missing[0]}' column (found: {found or 'none'}). {advice}", where)
+
+
+def column_name(header: str) -> str:
+    """ "Task Name", "task-name" and "taskName" are all task_name."""
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|ID\b)", " ", header[:_SHOWN_CHARACTERS])
+    return "_".join(re.findall(r"[^\W_]+", words.lower()))
+
+
+def best_header(lines: Iterable[Line], layout: Layout) -> tuple[tuple[bool, int], Line | None]:
+    """The first line that has every column needed, or else the one that comes closest."""
+    best: tuple[tuple[bool, int], Line | None] = ((False, -1), None)
+    for _, line in zip(range(HEADER_SEARCH_ROWS), (line for line in lines if any(line[1])), strict=False):
+        if (fit := layout.fit(line[1])) > best[0]:
+            best = (fit, line)
+        if fit[0]:
+            break
+    return best
+
+
+def table_from_grid(lines: Iterator[Line], header: Line, name: str, layout: Layout) -> Table:
+    """`header` is one of `lines`, and has every column needed."""
+    start, headings = header
+    columns = [column_name(heading) for heading in headings]
+    while not columns[-1]:
+        columns.pop()
+    if repeated := [column for column in layout.known if columns.count(column) > 1]:
+        raise InputError(f"Two columns are named '{repeated[0]}'. Rename or remove one.", f"{name}:{start}")
+    table = Table(name, [column for column in columns if column], [])
+    above = 0
+    for number, cells in lines:
+        where = f"{name}:{number}"
+        if not any(cells) or number == start:
+            continue
+        if number < start:
+            above += 1
+        elif [cell.lstrip("\ufeff") for cell in cells] == headings:
+            table.notes.append(f"{where} repeats the header, and was passed over.")
+        elif any(cells[len(columns) :]):
+            raise InputError(
+                f"This row has more cells than the header's {len(columns)}. "
+                "Put quotes round a cell that holds the separator, or give the last column a name.",
+                where,
+            )
+        else:
+            table.rows.append(
+                Row(where, {key: cell for key, cell in zip(columns, cells, strict=False) if key and cell})
+            )
+    if above:
+        table.notes.insert(0, f"{name}: the header is on line {start}; {above} line(s) above it were passed over.")
+    return table
