@@ -105,6 +105,8 @@ class Chain:
         if self._draws.fraction() >= chance:
             return []
         from_start = self._tree.relatives(link.start, first, with_newborns=True)
+        if self._named.issuperset(from_start):
+            return []
         from_end = self._tree.relatives(link.end, backwards(second))
         between = [person for person in from_start if person not in self._named and person in from_end]
         if not between:

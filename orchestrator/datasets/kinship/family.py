@@ -53,7 +53,7 @@ class Family:
         return cls(budget, list(range(len(people))), [UNKNOWN] * len(names), names, [])
 
     def copy(self) -> "Family":
-        self.budget.spend(10 + len(self.names) // 16)
+        self.budget.spend(10 + len(self.names) // 2)  # more than its time is worth, so as to bound memory too
         return Family(self.budget, self.merged_into[:], self.born_to[:], self.names[:], self.apart[:])
 
     def couple(self, couple: int) -> int:
@@ -185,7 +185,7 @@ class Family:
         ancestry: Ancestry = {person >> 1: [(0, UNKNOWN)]}
         generation, depth = {person}, 0
         while generation:
-            self.budget.spend(len(generation))
+            self.budget.spend(2 * len(generation))
             depth += 1
             elders: set[int] = set()
             for child in generation:
