@@ -50,6 +50,7 @@ import argparse
 import asyncio
 import base64
 import contextlib
+import gc
 import hashlib
 import http.client
 import json
@@ -428,6 +429,7 @@ def main():
     parser.add_argument("--port", type=int, default=0)
     parser.add_argument("--log", choices=["full", "light", "off"], default="full")
     options = parser.parse_args()
+    gc.set_threshold(50_000)  # with hundreds of calls in flight, the default makes each much dearer
     with contextlib.suppress(ValueError, OSError):
         _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))

@@ -194,6 +194,11 @@ def test_a_placeholder_key_does_not_damage_an_answer(provider, key):
     assert outcome_of(provider, 200, chat(text), key=key).text == text
 
 
+def test_a_message_loses_a_keys_bare_end_but_keeps_its_plain_words(provider):
+    assert outcome_of(provider, 401, error(f"Key {KEY[-5:]} is bad")).message == "HTTP 401: Key [key] is bad"
+    assert outcome_of(provider, 402, error("No quota"), key="key-with-quota").message == "HTTP 402: No quota"
+
+
 def test_a_short_key_is_hidden_in_messages(provider):
     assert outcome_of(provider, 401, error("Bad key abc12."), key="abc12").message == "HTTP 401: Bad key [key]."
 

@@ -223,6 +223,11 @@ def test_minute_limits_are_read_from_headers_and_groqs_daily_one_is_not(provider
     assert outcome_of(provider, 429, "", headers, name).hint == hint
 
 
+def test_a_404_that_is_no_apis_error_points_to_base_url(provider):
+    assert "base_url" in outcome_of(provider, 404, "404 page not found").message
+    assert "base_url" not in outcome_of(provider, 404, error("No such model")).message
+
+
 def test_a_redirect_is_reported_and_not_followed(provider):
     provider.configure(replies={"": {"status": 307, "headers": {"Location": f"{provider.url}/moved"}}})
     fault = ask(provider.url)

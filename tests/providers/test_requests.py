@@ -72,6 +72,10 @@ def test_extra_headers_are_sent_and_no_key_means_no_authorization(provider):
     assert (headers["x-hf-bill-to"], headers["user-agent"], headers.get("authorization")) == ("lab", "mine", None)
 
 
+def test_a_prompt_of_two_megabytes_is_sent_whole(provider):
+    assert ask(provider.url, messages=[{"role": "user", "content": "four" * 500_000}]).input_tokens == 500_000
+
+
 def test_a_lone_surrogate_in_a_prompt_is_still_sent(provider):
     provider.configure(reply="uncle")
     assert ask(provider.url, messages=[{"role": "user", "content": "a\ud800"}]).text == "uncle"

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from orchestrator.sweeps.presets import PRESETS
 from workers.providers.outcomes import Fault, Reaction
 from workers.providers.payloads import first, mapping
 from workers.providers.timing import Headers, seconds_until, stated_wait_s, until_midnight_s, until_next_month_s
@@ -74,6 +75,8 @@ def classify(status: int, headers: Headers, body: bytes, data: object, now: floa
         fault.wait_s = min(fault.wait_s, MAX_WAIT_S[fault.reaction])
     label = f"HTTP {status}, code {codes[0]}" if codes else f"HTTP {status}"
     fault.message = f"{label}: {detail}" if detail else label
+    if status in (404, 405) and not error:
+        fault.message = f"{label}: no API answers at this address. Check base_url. {detail}"
     return fault
 
 
@@ -147,7 +150,7 @@ def _spent_quota(refusal: _Refusal, headers: Headers, wait_s: float | None, now:
     if status == 429 and _reaction(refusal) == "throttled":
         if re.search(r'"quotaid": ?"[^"]*perday', body):
             # Gemini's retryDelay is seconds even for a daily limit.
-            return Fault("quota", "", until_midnight_s("America/Los_Angeles", now), model_only=True)
+            return Fault("quota", "", until_midnight_s(PRESETS["gemini"].day_zone, now), model_only=True)
         if re.search(r"\([rt]pd\)|(?:requests|tokens) per day", said):
             return Fault("quota", "", wait_s, model_only=True)
     return None

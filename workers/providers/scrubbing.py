@@ -12,8 +12,10 @@ _END_CHARS = 4  # providers show this much of a masked key, as in sk-***wxyz
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{,14}")
-_WORD = re.compile(r"[\w-]{4,}")
-_BESIDE_A_MASK = re.compile(r"(?<![\w-])[\w-]{4,}(?=\*{3}|\.{3}|…)|(?:(?<=\*{3})|(?<=\.{3})|(?<=…))[\w-]{4,}")
+_NOT_PROSE = re.compile(r"(?<![\w-])(?![A-Za-z][a-z]*(?![\w-]))[\w-]{4,}")
+_BESIDE_A_MASK = re.compile(
+    r"(?<![\w-])[\w-]{4,}(?=\*{3}|\.{3}|…)|(?:(?<=\*{3})|(?<=\.{3})|(?<=…)|(?<=ending in ))[\w-]{4,}"
+)
 
 
 class Scrubber:
@@ -37,7 +39,8 @@ class Scrubber:
         """One short line, with nothing in it that a terminal would obey."""
         text = _CONTROL.sub(" ", _UNSTORABLE.sub("\ufffd", text[: 8 * MAX_MESSAGE_CHARS])).strip()
         if self._pieces:
-            text = _WORD.sub(self._hide_end, self._hide_pieces(text, spare_words=False))
+            text = _BESIDE_A_MASK.sub(self._hide_end, self._hide_pieces(text, spare_words=False))
+            text = _NOT_PROSE.sub(self._hide_end, text)
         elif self._key:
             text = re.sub(rf"(?<!\w){re.escape(self._key)}(?!\w)", MARK, text)
         return text if len(text) <= MAX_MESSAGE_CHARS else text[: MAX_MESSAGE_CHARS - 1] + "…"
