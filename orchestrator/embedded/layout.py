@@ -126,7 +126,7 @@ def make_private_folder(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not _is_ours(folder):
         raise ServiceError(
-            f"{folder} is a link or belongs to another user. Run as its owner, or set INFERSWEEP_HOME to another folder."
+            f"{folder} is a link or belongs to another user. Run as its owner, or set INFERSWEEP_HOME elsewhere."
         )
     folder.chmod(0o700)
 

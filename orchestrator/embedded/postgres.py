@@ -25,7 +25,7 @@ _SYSTEM_FOLDERS = (
     "usr/local/opt/postgresql@*/bin",
     "Applications/Postgres.app/Contents/Versions/*/bin",
 )
-_CACHE_OTHERS_CAN_REACH = Path("/var/cache/infersweep")
+_CACHE_OTHERS_CAN_REACH = Path("/var/cache/infersweep-postgres")
 
 # Written to postgresql.conf, so that ALTER SYSTEM can override them.
 _TUNING = """

@@ -16,7 +16,6 @@ from orchestrator.embedded.children import as_user, bare_environment, lending
 from orchestrator.embedded.layout import Recipe, Slot, make_private_folder
 
 _STOP_TIMEOUT_S = {"postgres": 120, "redis": 5, "llama": 5}
-_LOG_LIMIT_BYTES = 5_000_000
 _PR_SET_PDEATHSIG = 1
 
 
@@ -43,9 +42,6 @@ class Server:
         lent = [recipe.data_folder, str(Path(recipe.address).parent)] if recipe.user and recipe.data_folder else []
         if recipe.socket_folder:
             _make_socket_folders(Path(recipe.socket_folder), recipe)
-        with suppress(FileNotFoundError):
-            if self.slot.log.stat().st_size > _LOG_LIMIT_BYTES:
-                self.slot.log.replace(self.slot.log.with_suffix(".old"))
         with self.slot.log.open("ab") as log, lending(recipe.command, lent) as (command, descriptors):
             self._child = subprocess.Popen(
                 command,
@@ -77,7 +73,7 @@ class Server:
 
 
 def _birth(process: psutil.Process) -> str:
-    """Tells a process from a later one with its id. Linux's creation times shift when the clock is set; ticks do not."""
+    """Tells a process from a later one with its id. Linux's creation times shift with the clock; ticks do not."""
     if sys.platform != "linux":
         return str(process.create_time())
     try:

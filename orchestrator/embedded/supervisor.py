@@ -4,6 +4,7 @@ Arguments: the run folder, and the inherited descriptor of its supervisor.lock. 
 """
 
 import os
+import shutil
 import signal
 import sys
 import time
@@ -20,6 +21,7 @@ _POLL_S = 0.1
 _RETRY_STEP_S = 0.2
 _LONGEST_RETRY_S = 5
 _TRIES_BEFORE_REPORT = 3
+_LOG_LIMIT_BYTES = 5_000_000
 
 
 class Watch:
@@ -48,6 +50,7 @@ class Watch:
                 return False
         self._last_used = time.monotonic()
         self._keep_running(recipe)
+        _cap_log(self.slot.log)
         return True
 
     def finish(self) -> None:
@@ -83,6 +86,13 @@ class Watch:
         except (OSError, ServiceError) as error:
             with self.slot.log.open("a") as log:
                 print(f"FATAL: {error}", file=log)
+
+
+def _cap_log(log: Path) -> None:
+    """llama.cpp logs every call. The server keeps the file open, so it is emptied in place."""
+    if log.exists() and log.stat().st_size > _LOG_LIMIT_BYTES:
+        shutil.copyfile(log, log.with_suffix(".old"))
+        os.truncate(log, 0)
 
 
 def supervise(run: Path, lock: int) -> None:
