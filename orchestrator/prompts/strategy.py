@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from orchestrator.datasets.kinship.terms import ALLOWED
 from orchestrator.datasets.sample import AnswerKind, Dataset, Sample
 from orchestrator.errors import InputError, suggestion
 from orchestrator.prompts import wording
@@ -66,6 +67,10 @@ class StrategySpec(BaseModel):
             )
         if self.name in BUILT_IN_STRATEGIES and (self.like not in (None, self.name) or self.template):
             raise ValueError(f"'{self.name}' is a built-in strategy. Give your own wording another name.")
+        if "\0" in "".join(
+            [self.name, self.system or "", *(e.story + e.question + e.answer for e in self.examples or ())]
+        ):
+            raise ValueError("The strategy holds a NUL character, which cannot be stored. Remove it.")
         return self
 
     @property
@@ -139,7 +144,7 @@ def load_strategy(spec: StrategySpec | str, base_dir: Path) -> Strategy:
     every_wording = [
         [spec.style, source, spec.system, wording.problem("story", "question")],
         [example.model_dump() for example in spec.examples or ()],
-        [_preamble(spec, kind, relations) for kind in _KINDS for relations in (wording.BASE_RELATIONS, ())],
+        [_preamble(spec, kind, relations) for kind in _KINDS for relations in (ALLOWED, ())],
     ]
     fingerprint = hashlib.sha256(json.dumps(every_wording).encode()).hexdigest()
     return Strategy(spec.name, spec.style, fingerprint, spec, template)
@@ -154,9 +159,9 @@ def as_text(messages: Sequence[Message]) -> str:
 
 def _read_template(path: Path) -> tuple[str, "PromptTemplate"]:
     from orchestrator.files.text import read_text
-    from orchestrator.prompts.templates import PromptTemplate
+    from orchestrator.prompts.templates import MAX_TEMPLATE_CHARS, PromptTemplate
 
-    source = read_text(path)
+    source = read_text(path, max_bytes=4 * MAX_TEMPLATE_CHARS)
     template = PromptTemplate(source, str(path), TEMPLATE_VARIABLES)
     if template.used.isdisjoint({"story", "question", "person1", "person2"}):
         raise InputError(

@@ -2,9 +2,9 @@
 
 import functools
 import traceback
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, cast
 
 from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError, meta, nodes, pass_context
 from jinja2.runtime import Context
@@ -16,6 +16,7 @@ MAX_TEMPLATE_CHARS = 100_000
 MAX_PROMPT_CHARS = 2_000_000
 MAX_STEPS = 100_000  # loop turns and calls, for one prompt
 _MAX_INTEGER_BITS = 4096
+_TOO_LONG = f"it makes more than {MAX_PROMPT_CHARS:,} characters for one prompt"
 
 _steps_left: ContextVar[int] = ContextVar("steps_left", default=MAX_STEPS)
 
@@ -28,7 +29,7 @@ def _take_step() -> None:
 
 def _check_size(size: int) -> None:
     if size > MAX_PROMPT_CHARS:
-        raise TemplateError(f"it makes more than {MAX_PROMPT_CHARS:,} characters for one prompt")
+        raise TemplateError(_TOO_LONG)
 
 
 def _check_widths(arguments: Iterable[Any]) -> None:
@@ -132,9 +133,12 @@ class PromptTemplate:
         _steps_left.set(MAX_STEPS)
         pieces, size = [], 0
         try:
-            for piece in self._template.generate(values):
+            stream = cast("Generator[str]", self._template.generate(values))
+            for piece in stream:
                 size += len(piece)
-                _check_size(size)
+                if size > MAX_PROMPT_CHARS:
+                    # Raised inside the template, the error gets the line that it had reached.
+                    stream.throw(TemplateError(_TOO_LONG))
                 pieces.append(piece)
         except Exception as error:  # a user's expression can raise anything
             lines = [

@@ -2,14 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from orchestrator.datasets.kinship.terms import ALLOWED
 from orchestrator.datasets.sample import AnswerKind, Dataset
 from orchestrator.prompts.examples import Style
-
-BASE_RELATIONS = (
-    "father", "mother", "son", "daughter", "brother", "sister", "husband", "wife",
-    "grandfather", "grandmother", "grandson", "granddaughter", "uncle", "aunt", "cousin", "niece", "nephew",
-    "father-in-law", "mother-in-law",
-)  # fmt: skip
 
 _TASKS: Mapping[AnswerKind, str] = {
     "kinship": "Read the story and work out how the two people in the question are related. "
@@ -42,7 +37,7 @@ def allowed_relations(dataset: Dataset) -> tuple[str, ...]:
     """The usual relations, then the data set's others, sorted so that their order says nothing about its rows."""
     if dataset.open_labels:
         return ()
-    return (*BASE_RELATIONS, *sorted(set(dataset.labels).difference(BASE_RELATIONS)))
+    return (*ALLOWED, *sorted(set(dataset.labels).difference(ALLOWED)))
 
 
 def instructions(style: Style, kind: AnswerKind, relations: Sequence[str]) -> str:

@@ -7,10 +7,10 @@ import re
 from enum import IntEnum
 from typing import NamedTuple
 
-from orchestrator.scoring.mentions import TERM, Mention, covers
+from orchestrator.scoring.mentions import TERM, Mention, covers, is_mutual
 
 ASKER, ASKED = "A", "B"
-_PRONOUN, _OTHER = "pronoun", "other"
+_PRONOUN, _OTHER, _BOTH = "pronoun", "other", "both"
 
 
 class Strength(IntEnum):
@@ -33,6 +33,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 _TOKEN = re.compile(r"'s\b|i\.e\.|\w+(?:-\w+)*|[,;:=(/|]|->?")
+_NEEDLESS_BRACKETS = re.compile(rf"\([a-z]\)|(?<=s )\(({TERM})\)")
 _PEOPLE = _words(f"{ASKER} {ASKED}")
 _SUBJECT_PRONOUNS = _words("he she they him her them")
 _OWNER_PRONOUNS = _words("his her their")
@@ -43,17 +44,24 @@ _MODALS = _words("could might may possibly perhaps maybe potentially")
 _ADVERBS = _words(
     "also therefore thus hence so then actually indeed most likely probably clearly definitely certainly simply just "
     "both either would must should will can has have to appears seems considered known called really still rather "
-    "instead technically essentially effectively logically consequently in fact turn that of one here now namely i.e."
+    "by instead technically essentially effectively logically consequently in fact turn that of one here now namely i.e."
 )
 _JOINERS = _words(", ( and but which or / | ;")
 _LINKS = _COPULAS | _NEGATIONS | _MODALS | _ADVERBS | _JOINERS | {"who"}
+_PREDICATES = _COPULAS | {",", "("}
 _ARTICLES = _words("a an the")
 _ADJECTIVES = _words(
     "maternal paternal biological adopted adoptive older younger elder eldest oldest youngest little big twin only own "
     "full blood other baby first second third late"
 )
 _LABELS = _words("answer relation relationship it this conclusion guess say think yes ok okay result term option")
-_AFTER_BARE = _LINKS | _ARTICLES | _OWNER_PRONOUNS | _PEOPLE | _words(f"because since by on from through based {TERM}")
+_AFTER_BARE = (
+    (_LINKS - _words("has have are were would must should will can appears seems"))
+    | _ARTICLES
+    | _OWNER_PRONOUNS
+    | _PEOPLE
+    | _words(f"because since by on from through based {TERM}")
+)
 _BETWEEN_OPTIONS = _MODALS | _ARTICLES | _ADJECTIVES | _OWNER_PRONOUNS | _JOINERS | _words(f"'s {ASKER} {ASKED} even")
 _CLAUSE_STARTS = _words(", ; : ( - but so then and because since therefore thus")
 _CONDITIONS = _words("if whether suppose supposing assume assuming unless check verify")
@@ -68,25 +76,28 @@ class _Phrase(NamedTuple):
 
 def read_claims(sentence: str, mentions: list[Mention], *, named: bool, marked: bool) -> list[Claim]:
     """Every claim about the two people. Without `named`, nobody's name is known and anyone may be meant."""
-    tokens = _TOKEN.findall(sentence)
+    tokens = _TOKEN.findall(_NEEDLESS_BRACKETS.sub(r"\1", sentence) if "(" in sentence else sentence)
     places = [index for index, token in enumerate(tokens) if token == TERM]
     phrases: list[_Phrase] = []
-    subject: str | None = None
+    subject: str | None = _OTHER
     for index, mention in zip(places, mentions, strict=False):
         start, owner = _owner(tokens, index)
+        if owner == TERM and start < index and tokens[start + 1] == "'s":
+            continue  # further along a chain, whose first link has set the subject
         is_step = tokens[index + 1 : index + 2] == ["'s"]  # the mother of "mother's sister"
-        subject, owner, links = _subject(tokens, start, owner, subject if phrases else _OTHER)
+        subject, owner, links = _subject(tokens, start, owner, subject)
+        if shared := subject == _BOTH:
+            subject, owner = ASKED, ASKER
         if is_step or owner == TERM:
             continue
         said_of = _subject_after(tokens, index, marked) if subject is None else subject
-        claim = _claim(mention, said_of, owner, named) if not (mention.plural and not links) else None
+        claim = _claim(mention, said_of, owner, named)
+        if (shared or mention.plural) and not is_mutual(mention.term):
+            claim = None
         if claim and links == {","} and said_of is not None:  # "B, A's aunt, ..." retells the story
             claim = claim._replace(strength=Strength.PARTIAL)
-        if owner != _OTHER or not named:
-            phrases.append(_Phrase(index, mention, claim and _qualified(claim, tokens, start, links)))
-        else:
-            phrases.append(_Phrase(index, mention, None))
-        subject = said_of
+        phrases.append(_Phrase(index, mention, claim and _qualified(claim, tokens, start, links)))
+        subject = _BOTH if shared else said_of
     return _without_hedges(tokens, phrases)
 
 
@@ -97,9 +108,7 @@ def _owner(tokens: list[str], index: int) -> tuple[int, str | None]:
         if token == "'s" and start and tokens[start - 1] not in ("he", "she", "it", "that"):
             start -= 1
             owner = tokens[start] if tokens[start] in _PEOPLE or tokens[start] == TERM else _OTHER
-            if owner == TERM or tokens[start - 1 : start] == ["'s"]:
-                return _owner(tokens, start)[0], TERM
-            return start, owner
+            return start, TERM if tokens[start - 1 : start] == ["'s"] else owner
         if token in _OWNER_PRONOUNS:
             return start, _PRONOUN
         if token in _LINKS or token in _ARTICLES or token in _PEOPLE or token == TERM:
@@ -131,10 +140,10 @@ def _subject(
         others = [token for token in lead[-9:] if token in _PEOPLE and token != head]
         return others[-1] if others else _PRONOUN, head, links
     if head in _PEOPLE and before == "and" and owner is None and _PEOPLE.issubset(lead[-3:]):  # "A and B are cousins"
-        return ASKED, ASKER, links
-    if is_person and before not in ("of", "to", "with") and (links or before in _MAKES):
+        return _BOTH, None, links
+    if is_person and before not in ("of", "to", "with") and (links & _PREDICATES or before in _MAKES):
         return head if head in _PEOPLE else _PRONOUN, owner, links
-    if "who" not in links and tokens[at] in _JOINERS:
+    if "who" not in links and tokens[at] in _JOINERS and not is_person:
         if tokens[at] == "," and not links.isdisjoint(_COPULAS) and "which" not in links:  # "B, as C's son, is ..."
             set_off = [token for token, then in zip(lead, lead[1:], strict=False) if token in _PEOPLE and then == ","]
             return set_off[0] if set_off else _OTHER, owner, links
@@ -179,7 +188,8 @@ def _qualified(claim: Claim, tokens: list[str], start: int, links: set[str]) -> 
         return None
     if not clause.isdisjoint(_NEGATIONS) and clause.isdisjoint(("only", "doubt")):
         return claim._replace(denied=True)
-    return claim if (clause | links).isdisjoint(_MODALS) else claim._replace(strength=Strength.TENTATIVE)
+    supposed = tokens[0] == "if" and "would" in clause
+    return claim._replace(strength=Strength.TENTATIVE) if supposed or (clause | links) & _MODALS else claim
 
 
 def _without_hedges(tokens: list[str], phrases: list[_Phrase]) -> list[Claim]:

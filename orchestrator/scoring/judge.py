@@ -12,7 +12,7 @@ from orchestrator.datasets.sample import AnswerKind, Gender
 from orchestrator.scoring import numbers, phrases, prose, routes
 from orchestrator.scoring.echoes import parts_to_read
 from orchestrator.scoring.kinship import read_kinship
-from orchestrator.scoring.mentions import Vocabulary, covers, letters_of
+from orchestrator.scoring.mentions import Vocabulary, covers, letters_of, turned_round
 from orchestrator.scoring.prose import NO_ANSWER, Reading
 from orchestrator.scoring.thinking import split_thinking
 
@@ -29,6 +29,7 @@ Outcome = Literal[
 ]
 MAX_EXTRACTED_CHARS = 200
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_SECOND_THOUGHT = re.compile(r"(?:[.!?] |\n)(?:or|alternatively|but|however|hmm|no)\b")
 _EVERYDAY_TERMS = frozenset(terms.EVERYDAY)
 _EMPTY_RESULTS = ("", "None", "null", "nan")
 
@@ -69,8 +70,8 @@ class Scorer:
     def reply(self, target: Target, text: str, *, truncated: bool = False, refused: bool = False) -> Judgement:
         if refused:
             return Judgement("refused")
-        if target.kind == "kinship" and not truncated and (term := _in_the_asked_format(text, target.query)):
-            return self._judge(target, Reading(term, words=term))
+        if not truncated and (answer := _in_the_asked_format(target, text)):
+            return self._judge(target, Reading(answer, words=answer))
         said, thought = split_thinking(text)
         said = prose.ends_of(said)
         reading = self._read(target, said, cut=truncated and not thought)
@@ -153,14 +154,10 @@ class Scorer:
         """What the reply makes b to a, whether that is the label, and whether it is an equivalent."""
         expected = target.expected if target.expected in _EVERYDAY_TERMS else self._term_of(target.expected)
         if reading.reversed:
-            if target.asker_gender and terms.gender_of(said) not in (None, target.asker_gender):
+            turned = turned_round(said, like=expected)
+            if turned is None or (target.asker_gender and terms.gender_of(said) not in (None, target.asker_gender)):
                 return said, False, False
-            options = terms.inverses(said)
-            # "a is b's uncle" leaves b's gender open, and the label knows it.
-            fitting = [option for option in options if terms.gender_of(option) == terms.gender_of(expected)]
-            if not options:
-                return said, False, False
-            said = (fitting or options)[0]
+            said = turned
         if said == expected:
             return said, True, True
         added = not reading.reversed and letters_of(reading.words) in self._kin_words.get(expected, ())
@@ -173,12 +170,17 @@ class Scorer:
         return mentions[0].term if len(mentions) == 1 else label
 
 
-def _in_the_asked_format(text: str, query: tuple[str, str] | None) -> str | None:
-    """Most replies are just "B is A's term", which needs no parsing."""
-    if query is None or len(text) > MAX_EXTRACTED_CHARS:
+def _in_the_asked_format(target: Target, text: str) -> str | None:
+    """Most replies are just what the prompt asked for, which needs no parsing."""
+    if len(text) > MAX_EXTRACTED_CHARS:
         return None
-    term = text.strip().removeprefix(f"{query[1]} is {query[0]}'s ").removesuffix(".")
-    return term if term in _EVERYDAY_TERMS else None
+    text = text.strip().removesuffix(".")
+    if target.kind == "kinship" and target.query:
+        term = text.removeprefix(f"{target.query[1]} is {target.query[0]}'s ")
+        return term if term in _EVERYDAY_TERMS else None
+    if target.kind == "route":
+        return text if routes.DIRECTIONS.issuperset(text.split(" ")) else None
+    return text if target.kind == "number" and text.isascii() and text.isdigit() else None
 
 
 def _concluded(reading: Reading, said: str, thought: str) -> bool:
@@ -187,7 +189,7 @@ def _concluded(reading: Reading, said: str, thought: str) -> bool:
         return False
     said = prose.lowered(prose.plain(said))
     since = max(said.rfind("final answer"), said.rfind(prose.BOX_OPEN), 0)
-    return not prose.CORRECTION.search(said, since)
+    return not prose.CORRECTION.search(said, since) and not _SECOND_THOUGHT.search(said, since)
 
 
 def _declines(said: str) -> bool:

@@ -1,6 +1,7 @@
 """Finds the relation that a reply concludes with."""
 
 import re
+from functools import lru_cache
 
 from orchestrator.datasets.kinship import terms
 from orchestrator.scoring import prose
@@ -17,12 +18,24 @@ _ALTERNATIVE = re.compile(r"^(?:or|alternatively)\b|\b(?:could|might|may|can) al
 _ABOUT_THE_ANSWER = re.compile(r"relat|answer|determin|^\W*(?:\w+\W+){0,5}\w*$")
 _ABOUT_A_DETAIL = re.compile(r"\b(?:explicit|direct|outright|blood|biolog|side\b|maternal|paternal|gender|name)")
 _CANNOT_TELL = re.compile(r"\bcan not be determined|\bnot enough information|\bimpossible to (?:determine|say|tell)")
+_SHORT_CHARS = 200
 _MOST_RIVALS = 2  # more plain statements of different relations are a list, and no conclusion
 
 
 def read_kinship(text: str, query: tuple[str, str] | None, vocabulary: Vocabulary) -> Reading:
     """`text` is plain. Where the reading is reversed, its answer is what a is to b."""
-    sentences = prose.sentences(_with_people_marked(text, query))
+    text = _with_people_marked(text, query)
+    return (_read_short if len(text) <= _SHORT_CHARS else _read)(text, query is not None, vocabulary)
+
+
+@lru_cache(maxsize=2048)
+def _read_short(text: str, named: bool, vocabulary: Vocabulary) -> Reading:
+    """Without their names, a sweep's short replies are the same few hundred sentences."""
+    return _read(text, named, vocabulary)
+
+
+def _read(text: str, named: bool, vocabulary: Vocabulary) -> Reading:
+    sentences = prose.sentences(text)
     best: Claim | None = None
     first_said = last_said = -1
     rivals: set[str] = set()
@@ -30,7 +43,7 @@ def read_kinship(text: str, query: tuple[str, str] | None, vocabulary: Vocabular
     for place, sentence in enumerate(sentences):
         corrects = bool(best and prose.CORRECTION.search(sentence))
         correcting = correcting or corrects
-        claims, marked = _read_sentence(sentence, query is not None, vocabulary)
+        claims, marked = _read_sentence(sentence, named, vocabulary)
         if best and best.mention and any(claim.denied and _same(claim, best) for claim in claims):
             best = best._replace(mention=None, strength=min(best.strength, Strength.FULL))
         claim = _conclusion(sentence, claims, marked)
@@ -72,7 +85,12 @@ def read_kinship(text: str, query: tuple[str, str] | None, vocabulary: Vocabular
 def _read_sentence(sentence: str, named: bool, vocabulary: Vocabulary) -> tuple[list[Claim], bool]:
     marked = prose.BOX_OPEN in sentence
     if marked:
-        sentence = sentence.replace(prose.BOX_OPEN, "").replace(prose.BOX_CLOSE, "")
+        unboxed = sentence.replace(prose.BOX_OPEN, "").replace(prose.BOX_CLOSE, "")
+        sentence = prose.announced(sentence) or ""
+        # The words around the box may deny it, or turn the two people round.
+        around = _read_sentence(unboxed, named, vocabulary)[0]
+        if claims := [claim for claim in around if not claim.mention or claim.mention.words in sentence]:
+            return claims, True
     elif (marker := prose.MARKER.search(sentence)) and not sentence.startswith(("if ", "maybe ", "perhaps ")):
         marked, sentence = True, sentence[marker.end() :]
     skeleton, mentions = vocabulary.mark(sentence)
@@ -153,7 +171,8 @@ def _replace_word(text: str, word: str, holder: str) -> str:
     parts = text.split(word) if word else [text]
     pieces = [parts[0]]
     for before, after in zip(parts, parts[1:], strict=False):
-        joined = before[-1:].isalnum() or after[:1].isalnum() or (after[:1] == "-" and after[1:2].isalpha())
+        goes_on = after[:1].isalnum() and after[:2] != "s "  # "Bobs aunt" lacks only its apostrophe
+        joined = before[-1:].isalnum() or goes_on or (after[:1] == "-" and after[1:2].isalpha())
         joined = joined or (before[-1:] == "-" and before[-2:-1].isalpha())
         pieces += [word if joined else holder, after]
     return "".join(pieces)

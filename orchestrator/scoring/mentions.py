@@ -59,6 +59,8 @@ class Vocabulary:
         for match in self._pattern.finditer(sentence):
             start, end = match.span()
             prefix, stem, plural, suffix = match.groups("")
+            if not stem:
+                continue
             count = removed = ""
             if stem == "cousin" or prefix.startswith("great"):
                 if before := _COUNT_BEFORE.search(sentence, max(done, start - _COUNT_CHARS), start):
@@ -81,6 +83,20 @@ def covers(general: str, specific: str) -> bool:
     return wide is not None and narrow is not None and wide == narrow._replace(gender=None)
 
 
+def turned_round(term: str, like: str) -> str | None:
+    """What b is to a, where a is b's `term`. That leaves b's gender open, so it is taken from the term `like`."""
+    tie = next((tie for tie in _OTHER_TIES.values() if term.startswith(tie)), "")
+    options = terms.inverses(term.removeprefix(tie))
+    fitting = [option for option in options if terms.gender_of(option) == terms.gender_of(like)]
+    return _tied(tie, (fitting or options)[0]) if options else None
+
+
+def is_mutual(term: str) -> bool:
+    """Whether each of two people can be it to the other, as cousins are."""
+    kin = terms.meaning(term)
+    return kin is not None and (kin.up == kin.down or "cousin" in term)
+
+
 def letters_of(words: str) -> str:
     return _spaced(words).replace(" ", "")
 
@@ -91,10 +107,11 @@ def _spaced(word: str) -> str:
 
 def _pattern(stems: list[str]) -> re.Pattern[str]:
     words = "|".join("[ -]".join(map(re.escape, stem.split())) for stem in sorted(stems, key=len, reverse=True))
-    return re.compile(rf"\b((?:{_PREFIX}){{0,250}})({words})(s?)({_SUFFIX})?\b")
+    # The second branch skips a run of prefixes that leads to no term, which would else be tried from each of them.
+    return re.compile(rf"\b(?:((?:{_PREFIX})*)({words})(s?)({_SUFFIX})?\b|(?:{_PREFIX}){{3,}})")
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def _spell(count: str, prefix: str, stem: str, removed: str, suffix: str) -> str:
     ties = ""
     for word, spelling in _OTHER_TIES.items():
@@ -105,4 +122,8 @@ def _spell(count: str, prefix: str, stem: str, removed: str, suffix: str) -> str
     in_law = bool(suffix) and not (by_marriage and stem in ("uncle", "aunt", "nephew", "niece", "husband", "wife"))
     phrase = f"{count} {prefix}{stem}{removed}{' in law' * in_law}".strip(" -")
     term = terms.canonical(phrase) or "-".join(re.findall(r"\w+", phrase))
+    return _tied(ties, term)
+
+
+def _tied(ties: str, term: str) -> str:
     return f"{ties}-{term}" if ties in ("step", "god") and term.startswith("g") else ties + term

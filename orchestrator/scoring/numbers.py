@@ -3,6 +3,7 @@
 import re
 from decimal import Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from orchestrator.datasets.kinship.numerals import read_number
 from orchestrator.scoring import prose
@@ -16,14 +17,15 @@ _SCALES = {"hundred": 10**2, "thousand": 10**3, "million": 10**6, "billion": 10*
 _NUMBER = re.compile(
     r"(?<![\w.])(?P<sign>(?<![\w)%])-|minus |negative )?[€£¥]?"
     r"(?:(?:(?P<whole>\d{1,30}) )?(?P<top>\d{1,60}) ?/ ?(?P<bottom>\d{1,60})(?![.,]?\d)|"
-    r"(?P<digits>(?:\d{1,3}(?:,\d{3}){1,30}(?!\d)|\d{1,400}+)(?:\.\d{1,400}+)?|\.\d{1,400}+)(?P<power>e[-+]?\d{1,3})?)"
+    r"(?P<digits>"
+    r"(?:\d{1,3}(?:,\d{3}){1,30}(?!\d)|\d{1,3}(?: \d{3}){1,30}(?![\w-])|\d{1,400}+)(?:\.\d{1,400}+)?|\.\d{1,400}+)(?P<power>e[-+]?\d{1,3})?)"
     rf"(?!\d)(?: (?P<scale>{'|'.join(_SCALES)})\b)?",
     re.ASCII,
 )
 _BOLD_NUMBER = re.compile(r"\*\*([-$€£]{0,2}\d[^*\n]{0,40})\*\*")
 _STRESS = "‹"
-_OPTIONS = re.compile(r"%? ?(?:[a-z]+ )?,? ?\(?(?:or|to|-) ?(?:maybe |possibly |perhaps )?")
-_ASIDE = re.compile(r"\b(?:for|in|over|after|per|every|each|during|across|on|from|all|step|the|than) $")
+_OPTIONS = re.compile(r"%? ?(?:[a-z]+ )?,? ?\(?(?:or|to|and|-) ?(?:maybe |possibly |perhaps )?")
+_ASIDE = re.compile(r"\b(?:for|in|over|after|per|every|each|during|across|on|from|all|step|the|than|to [a-z]+) $")
 _DENIED = re.compile(r"\bnot (?:be |equal to )?$")
 _REASON = re.compile(r"\b(?:because|since)\b| \((?![-\d /.]+\))")
 _WRAPPED = re.compile(r"(?:np\.|numpy\.)?(?:float|int|Decimal|array|Integer|Float)\d*\('?([^()']+)'?\)")
@@ -43,6 +45,7 @@ def program_value(result: str) -> str:
     return "" if _EXPRESSION.search(result[:500]) else result
 
 
+@lru_cache(maxsize=1024)
 def value_of(text: str) -> Fraction | None:
     match = _NUMBER.search(text.replace("$", "").lower())
     return _value(match) if match else None
@@ -71,8 +74,8 @@ def read_number_reply(text: str) -> Reading:
         sentence = sentences[place]
         said = prose.announced(sentence)
         # "Answer:" may also open a whole working, as it does in the prompt.
-        if said and found and sentence.startswith("answer:") and len(said.split()) > _MOST_WORDS_IN_AN_ANSWER:
-            continue
+        if said and sentence.startswith("answer:") and len(said.split()) > _MOST_WORDS_IN_AN_ANSWER:
+            said = None
         if said and (reading := _read_sentence(said, marked=True)):
             corrected = found and prose.CORRECTION.search(" ".join(sentences[place + 1 :]))
             return found if found and corrected else reading._replace(marked=True)
@@ -101,7 +104,7 @@ def _read_sentence(sentence: str, *, marked: bool) -> Reading | None:
     matches = [match for match in every if not _DENIED.search(sentence, max(match.start() - 20, 0), match.start())]
     if not matches:
         return NO_ANSWER if every else _in_words(sentence, marked)
-    main = [match for match in matches if not _ASIDE.search(sentence, max(match.start() - 10, 0), match.start())]
+    main = [match for match in matches if not _ASIDE.search(sentence, max(match.start() - 16, 0), match.start())]
     chosen = (main or matches)[0 if marked or start else -1]
     at = matches.index(chosen)
     for left, right in zip(matches[max(at - 1, 0) : at + 1], matches[max(at, 1) : at + 2], strict=False):
@@ -128,7 +131,7 @@ def _reading(value: Fraction | None) -> Reading:
 
 def _value(match: re.Match[str]) -> Fraction | None:
     if match["digits"]:
-        value = Fraction(match["digits"].replace(",", "") + (match["power"] or ""))
+        value = Fraction(match["digits"].replace(",", "").replace(" ", "") + (match["power"] or ""))
     elif int(match["bottom"]):
         value = int(match["whole"] or 0) + Fraction(int(match["top"]), int(match["bottom"]))
     else:

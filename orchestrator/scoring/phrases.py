@@ -56,7 +56,7 @@ def _read_sentence(sentence: str, accepted: Collection[str]) -> Reading:
     if _DENIAL.search(clause) or prose.REFUSAL.search(sentence):
         return NO_ANSWER
     parts = _COPULA.split(f" {sentence}")
-    candidates = [clause] if "," not in sentence[len(clause) + 1 :] or len(clause.split()) == 1 else []
+    candidates = [clause] if "," not in sentence[len(clause) + 1 :] or clause in ("yes", "no") else []
     if len(parts) > 1 and not _DENIAL.search(sentence) and " than " not in sentence:
         candidates += [_AFTER_THE_ANSWER.split(parts[-1], maxsplit=1)[0], parts[0].rpartition(",")[2]]
     for candidate in map(normalised, candidates):

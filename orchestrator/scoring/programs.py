@@ -3,7 +3,9 @@
 import ast
 import re
 import textwrap
+import threading
 import warnings
+from collections import deque
 from collections.abc import Iterator
 
 from orchestrator.prompts.examples import WORKED_EXAMPLES
@@ -13,7 +15,10 @@ MAX_PROGRAM_CHARS = 100_000
 _MAX_BLOCKS = 20  # counted from the end
 _MAX_TRIMS = 20  # attempts to cut the prose from around a bare program
 
-_FENCE = re.compile(r"(?<![`~])(?:`{3,}|^[ \t]{0,8}~{3,})(?:[ \t]?([\w+#-]{1,20})[ \t]*(?=\n)|(python3?) )?", re.M)
+_FENCE = re.compile(
+    r"(?<![`~])(?:`{3,}+(?![\"'])|^[ \t]{0,8}~{3,})(?:[ \t]?([\w+#-]{1,20})[ \t]*(?=\n)|(python3?) )?", re.M
+)
+_INTRODUCES_OUTPUT = re.compile(r"\b(?:outputs?|prints)(?: is| will be)?\W*$", re.IGNORECASE)
 _PYTHON_LABELS = frozenset({"", "python", "python3", "py", "py3", "ipython", "code"})
 _STATEMENT = re.compile(
     r"^[ \t]*+(?:import \w|from [\w.]++ import |def \w++\(|class \w++[:(]|print\(|(?:for|while|if) .{1,200}:$|"
@@ -21,20 +26,20 @@ _STATEMENT = re.compile(
     re.MULTILINE,
 )
 _GIVES_RESULT = re.compile(r"\b(?:answer|ans)\b(?:: ?\w++)? *+=|\bdef solution\(|\bprint\(")
+_WARNINGS_LOCK = threading.Lock()  # the filters belong to the whole process
 _EXAMPLE_PROGRAMS = frozenset(example.program for example in WORKED_EXAMPLES.values())
 
 
 def extract_program(reply: str, *, truncated: bool = False) -> str | None:
     """The last fenced block that gives a result, else the last that holds code, else the bare code in the reply.
 
-    Of a truncated reply only a closed block counts: half a program may well run, and give half an answer.
+    Of a truncated reply no block counts unless the last was closed: half a program may well run, and give half an answer.
     """
     said = split_thinking(reply)[0].replace("\r\n", "\n")
-    blocks = [
-        _tidy(body)
-        for label, body, closed in list(_fenced_blocks(said))[-_MAX_BLOCKS:]
-        if label in _PYTHON_LABELS and (closed or not truncated) and len(body) <= MAX_PROGRAM_CHARS
-    ]
+    fenced = deque(_fenced_blocks(said), maxlen=_MAX_BLOCKS)
+    if truncated and not (fenced and fenced[-1][2]):
+        return None
+    blocks = [_tidy(body) for label, body, _ in fenced if label in _PYTHON_LABELS and len(body) <= MAX_PROGRAM_CHARS]
     programs = [block for block in blocks if _STATEMENT.search(block) and block not in _EXAMPLE_PROGRAMS]
     if programs:
         return next((program for program in reversed(programs) if _GIVES_RESULT.search(program)), programs[-1])
@@ -53,7 +58,8 @@ def _fenced_blocks(text: str) -> Iterator[tuple[str, str, bool]]:
     for opener in fences:
         closer = next(fences, None)
         body = text[opener.end() : closer.start() if closer else None]
-        yield (opener[1] or opener[2] or "").lower(), body, closer is not None
+        is_output = _INTRODUCES_OUTPUT.search(text, max(opener.start() - 40, 0), opener.start())
+        yield (opener[1] or opener[2] or ("output" if is_output else "")).lower(), body, closer is not None
 
 
 def _tidy(code: str) -> str:
@@ -73,7 +79,7 @@ def _bare_program(text: str) -> str | None:
             break
         del lines[max(min(bad, len(lines)) - 1, 0) :]
     kept = "\n".join(lines).rstrip()
-    if _GIVES_RESULT.search(kept):
+    if _GIVES_RESULT.search(kept) and not _STATEMENT.search(code, len(kept)):
         return kept
     # A program with a syntax error is still a program. Prose that holds an equation is not.
     return code if _GIVES_RESULT.search(code) else None
@@ -81,7 +87,7 @@ def _bare_program(text: str) -> str | None:
 
 def _first_bad_line(code: str) -> int | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _WARNINGS_LOCK, warnings.catch_warnings(action="ignore"):
             ast.parse(code)
     except SyntaxError as error:
         return error.lineno or 1

@@ -9,6 +9,7 @@ from orchestrator.scoring.prose import NO_ANSWER, Reading
 MAX_MOVES = 10_000
 
 _STEPS = {"north": (0, 1), "south": (0, -1), "east": (1, 0), "west": (-1, 0)}
+DIRECTIONS = frozenset(_STEPS)
 _INITIALS = {direction[0]: direction for direction in _STEPS}
 _CARDINALS = [word for word in NUMBER_WORDS if not word.endswith(("st", "nd", "rd", "th"))]
 _COUNT = rf"\d{{1,4}}|{'|'.join(sorted(_CARDINALS, key=len, reverse=True))}"
@@ -48,7 +49,10 @@ def read_route(text: str) -> Reading:
             if any(map(_has_moves, following)) and prose.CORRECTION.search(" ".join(following)):
                 break
             listed = next((at for at, line in enumerate(following) if not _is_one_move(line)), len(following))
-            return _read([said, *following[: listed if _is_one_move(said) else 0]])._replace(marked=True)
+            if not _is_one_move(said):
+                return _read([said])._replace(marked=True)
+            # A move to a line: the list is known to be whole only once something else follows it.
+            return _read([said, *following[:listed]])._replace(marked=listed < len(following), closes=True)
     if last > 0 and _is_bare(sentences[0]) and not _is_bare(sentences[1]) and not _is_one_move(sentences[0]):
         if not prose.CORRECTION.search(" ".join(sentences)):
             return _read(sentences[:1])._replace(opens=True)
@@ -66,7 +70,9 @@ def read_route(text: str) -> Reading:
             while start and _has_moves(sentences[start - 1]):
                 start -= 1
         reading = _read(sentences[start : place + 1])
-        return reading._replace(opens=last == 0 and _is_bare(sentence), closes=place == last)
+        return reading._replace(
+            opens=last == 0 and _is_bare(sentence) and not _is_one_move(sentence), closes=place == last
+        )
     return NO_ANSWER
 
 

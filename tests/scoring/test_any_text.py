@@ -1,0 +1,42 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from orchestrator.scoring.judge import Scorer, Target
+from orchestrator.scoring.programs import extract_program
+
+SCORER = Scorer({"aunt": ["tía", "(", ""]})
+TARGETS = [
+    Target("kinship", "aunt", ("Bob", "Ann")),
+    Target("kinship", "aunt"),
+    Target("number", "18"),
+    Target("route", "west north"),
+    Target("text", "Paris"),
+]
+PIECES = [
+    *["Ann", "Bob", " is ", "'s ", "aunt", "cousin", "great-", "-in-law", " or ", " not ", " of ", " and ", "twice "],
+    *["answer:", "\\boxed{", "}", "{", '"answer": ', '"', "<think>", "</think>", "```", "\n", ". ", ", ", "(", " "],
+    *["18", "9" * 300, "/", "e999", "-", "=", "**", "west ", " steps ", "\0", "\ud800", "\x01", "⟦", "İ", "x = ", "T"],
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=600)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map("".join), st.booleans())
+def test_any_text_gets_a_judgement_that_can_be_stored(text, truncated):
+    for target in TARGETS:
+        for judgement in (
+            SCORER.reply(target, text, truncated=truncated),
+            SCORER.program(target, status="ok", result=text, truncated=truncated),
+        ):
+            assert (judgement.extracted is not None) == (judgement.outcome in ("exact", "relational", "wrong"))
+            assert len(judgement.extracted or "") <= 200
+            assert b"\0" not in (judgement.extracted or "").encode()
+    assert "\0" not in (extract_program(text) or "")
+
+
+@pytest.mark.parametrize("piece", ["great-", "Ann is Cy's mother or ", "aunt's ", "9", " ", "\\boxed{", "x = (\n"])
+def test_the_conclusion_of_a_16_mb_reply_is_found(piece):
+    filler = piece * (16_000_000 // len(piece))
+    for target in TARGETS:
+        assert SCORER.reply(target, f"{filler}\nFinal answer: {target.expected}").outcome == "exact"
+    assert extract_program(f"{filler}\n```python\nanswer = 18\n```") == "answer = 18"
