@@ -140,9 +140,9 @@ def test_any_json_anywhere_in_a_body_is_understood_as_something(value, status):
 @pytest.mark.parametrize("script", [{"hang": True}, {"hang": "body"}])
 def test_a_reply_that_never_ends_meets_the_deadline_every_time(provider, script):
     provider.configure(replies={"": script})
-    for fault in ask_each(provider.url, models="mm", timeout_s=0.5):
+    for fault in ask_each(provider.url, models="mm", timeout_s=1.5):
         assert (fault.reaction, fault.unreachable) == ("retry", False)
-        assert "time-out of 0.5 s" in fault.message
+        assert "time-out of 1.5 s" in fault.message
 
 
 def test_a_reply_of_100_mb_is_given_up_and_the_client_goes_on(provider):

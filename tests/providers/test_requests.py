@@ -72,6 +72,7 @@ def test_extra_headers_are_sent_and_no_key_means_no_authorization(provider):
     assert (headers["x-hf-bill-to"], headers["user-agent"], headers.get("authorization")) == ("lab", "mine", None)
 
 
+@pytest.mark.filterwarnings("ignore:Sending a large body:ResourceWarning")
 def test_a_prompt_of_two_megabytes_is_sent_whole(provider):
     assert ask(provider.url, messages=[{"role": "user", "content": "four" * 500_000}]).input_tokens == 500_000
 

@@ -69,14 +69,13 @@ def test_rate_headers_can_be_withheld(limited, key):
     assert 0 < told.wait_s <= 60
 
 
-def test_keys_of_one_account_share_its_concurrency(limited):
-    for key in ("first", "second"):
-        limited.configure(key, account="shared", concurrency=1, replies={"": {"hang": True}})
-    with ThreadPoolExecutor() as pool:
-        pool.submit(ask, limited.url, key="first", timeout_s=3)
-        wait_until(lambda: limited.count(key="first"))
-        assert ask(limited.url, key="second").reaction == "throttled"
-    assert limited.calls("second")[0].in_flight == 2
+def test_keys_of_one_account_share_its_concurrency():
+    with ThreadPoolExecutor() as pool, StandIn() as provider:  # its end frees the call that hangs
+        provider.configure(account="shared", concurrency=1, replies={"": {"hang": True}})
+        pool.submit(ask, provider.url, key="first")
+        wait_until(provider.count)
+        assert ask(provider.url, key="second").reaction == "throttled"
+        assert provider.calls("second")[0].in_flight == 2
 
 
 def test_random_faults_repeat_with_their_seed(limited, key):
