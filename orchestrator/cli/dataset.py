@@ -204,7 +204,7 @@ def _print_samples(datasets: "list[Dataset]", view: View, as_json: bool) -> None
 
     rows = sample_rows(datasets)
     if view is View.jsonl:
-        _write((json.dumps(row) + "\n" for row in rows))
+        _write(json.dumps(row) + "\n" for row in rows)
     elif as_json:
         print_json(list(rows))
     else:
@@ -215,7 +215,7 @@ def _print_audit(datasets: "list[Dataset]", view: View, as_json: bool) -> None:
     from orchestrator.datasets.audit import VERDICTS, audit_rows, verdicts_by_k
 
     if view is View.jsonl:
-        _write((json.dumps(row) + "\n" for row in audit_rows(datasets)))
+        _write(json.dumps(row) + "\n" for row in audit_rows(datasets))
         return
     rows = verdicts_by_k(datasets)
     if as_json:

@@ -15,14 +15,15 @@ _NUMBER = re.compile(
     r"[-+]?(?:(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]+)?|\.[0-9]+)"
     r"(?:[eE][-+]?[0-9]{1,2})?"
 )
+_PLAIN_CHARACTERS = str.maketrans("−－＋０１２３４５６７８９．，", "--+0123456789.,")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
 def canonical_number(text: str, mark: DecimalMark = "point") -> str | None:
-    """ "$1,200.50" gives "1200.5". None where the whole text is not one number."""
+    """1200.5 for $1,200.50, and None where the whole text is not one number."""
     if len(text) > _MAX_CHARACTERS:
         return None
-    text = _CURRENCY.sub(r"\1", " ".join(text.replace("−", "-").split()))
+    text = _CURRENCY.sub(r"\1", " ".join(text.translate(_PLAIN_CHARACTERS).split()))
     if _GROUPED_BY_SPACES.fullmatch(text):
         text = re.sub("[ '’]", "", text)
     if mark == "comma":

@@ -12,8 +12,8 @@ import yaml
 from pydantic_core import ErrorDetails
 
 from orchestrator.errors import InputError, suggestion
-from orchestrator.files.text import read_text, unify_line_ends
-from orchestrator.files.yaml_tree import Place, TreeBuilder
+from orchestrator.files.text import read_text, unify_line_ends, without_fence
+from orchestrator.files.yaml_tree import MAX_DEPTH, Place, TreeBuilder
 
 MAX_YAML_BYTES = 2_000_000
 
@@ -21,8 +21,7 @@ Key = str | int
 M = TypeVar("M", bound=pydantic.BaseModel)
 
 _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_ODD_INDENT = re.compile(r"^ *[\u00a0\u2000-\u200b\u202f\u3000]", re.MULTILINE)
-_CURLY_QUOTED = re.compile(r"“[^“”]*”|‘[^‘’]*’")
+_ODD_SPACE = re.compile(r"[\u00a0\u2000-\u200b\u202f\u3000\ufeff]")
 _EXPECTED = {
     "string_type": "text",
     "int_type": "a whole number",
@@ -81,7 +80,7 @@ def parse_yaml(text: str, name: str, *, all_text: bool = False, max_bytes: int |
     """With `all_text`, numbers and booleans stay as they were written."""
     if max_bytes is not None and len(text) > max_bytes:
         raise InputError(f"The file is over the limit of {max_bytes:,} bytes for its kind.", name)
-    text = unify_line_ends(text)
+    text = without_fence(unify_line_ends(text))
     try:
         data, root = TreeBuilder(iter(yaml.parse(text, _PARSER)), name, all_text=all_text).document()
     except yaml.MarkedYAMLError as error:
@@ -100,10 +99,12 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> InputErr
     index = min(mark.line if mark else 0, len(lines) - 1)
     line = lines[index]
     opened = error.context_mark.line if error.context_mark else index
+    if "nesting depth" in (error.problem or ""):  # newer versions of libyaml look ahead and stop first
+        return InputError(f"The nesting is deeper than the limit of {MAX_DEPTH} levels.", f"{name}:{index + 1}")
     if "\t" in line[: len(line) - len(line.lstrip())]:
         advice = "Indent with spaces, not tabs."
-    elif _ODD_INDENT.match(line):
-        advice = "The line is indented with no-break spaces. Retype them."
+    elif odd := next((at for at in (index, opened, index - 1) if at >= 0 and _ODD_SPACE.search(lines[at])), -1) + 1:
+        advice = f"Line {odd} holds a no-break or invisible space. Retype it."
     elif re.search(r"[“”‘]", line):
         advice = "Curly quotes do not quote anything in YAML. Use straight ones."
     elif re.search(r"[:\-\[,] *[{@`%]", line):
@@ -166,7 +167,8 @@ def _input_error(model: type[M], errors: list[ErrorDetails], data: Any, document
         advice = _odd_character(name) or suggestion(name.lower(), known)
         advice = advice or (f" The fields are: {', '.join(known)}." if known else "")
         return InputError(f"{_path(keys[:-1])}Unknown field '{name}'.{advice}", where)
-    return InputError(_path(keys) + _explain(error), where)
+    is_blank = error["type"] == "missing" and keys[-1:] == list(error["loc"][-1:])
+    return InputError(_path(keys[:-1] if is_blank else keys) + _explain(error), where)
 
 
 def _explain(error: ErrorDetails) -> str:
@@ -190,9 +192,7 @@ def _explain(error: ErrorDetails) -> str:
 
 
 def _odd_character(given: Any) -> str:
-    if isinstance(given, str) and _CURLY_QUOTED.fullmatch(given):
-        return " Curly quotes do not quote anything in YAML. Use straight ones."
-    if isinstance(given, str) and re.search(r"[\u00a0\u2000-\u200b\u202f\u3000\ufeff]", given):
+    if isinstance(given, str) and _ODD_SPACE.search(given):
         return " It holds a no-break or invisible space. Retype it."
     return ""
 

@@ -79,12 +79,11 @@ def table_from_grid(lines: Iterator[Line], header: Line, name: str, layout: Layo
     """`header` is one of `lines`, and has every column needed."""
     start, headings = header
     columns = [column_name(heading) for heading in headings]
-    while not columns[-1]:
-        columns.pop()
+    named_width = max(index for index, column in enumerate(columns, 1) if column)
     if repeated := [column for column in layout.known if columns.count(column) > 1]:
         raise InputError(f"Two columns are named '{repeated[0]}'. Rename or remove one.", f"{name}:{start}")
     table = Table(name, [column for column in columns if column], [])
-    above = 0
+    above, overlong = 0, []
     for number, cells in lines:
         where = f"{name}:{number}"
         if not any(cells) or number == start:
@@ -94,15 +93,19 @@ def table_from_grid(lines: Iterator[Line], header: Line, name: str, layout: Layo
         elif [cell.lstrip("\ufeff") for cell in cells] == headings:
             table.notes.append(f"{where} repeats the header, and was passed over.")
         elif any(cells[len(columns) :]):
-            raise InputError(
-                f"This row has more cells than the header's {len(columns)}. "
-                "Put quotes round a cell that holds the separator, or give the last column a name.",
-                where,
-            )
+            raise _too_many_cells(named_width, where)
         else:
-            table.rows.append(
-                Row(where, {key: cell for key, cell in zip(columns, cells, strict=False) if key and cell})
-            )
+            overlong += [where] * any(cells[named_width:])
+            named = zip(columns, cells, strict=False)
+            table.rows.append(Row(where, {column: cell for column, cell in named if column and cell}))
+    # Cells under a blank heading are a column if every row has them. If only some do, those rows have slipped.
+    if 0 < len(overlong) < len(table.rows):
+        raise _too_many_cells(named_width, overlong[0])
     if above:
         table.notes.insert(0, f"{name}: the header is on line {start}; {above} line(s) above it were passed over.")
     return table
+
+
+def _too_many_cells(width: int, where: str) -> InputError:
+    advice = "Put quotes round a cell that holds the separator, or give the last column a name."
+    return InputError(f"This row has more cells than the header's {width}. {advice}", where)

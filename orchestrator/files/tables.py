@@ -11,7 +11,7 @@ from orchestrator.files.delimited import find_header, parse_delimited
 from orchestrator.files.documents import Document, parse_yaml
 from orchestrator.files.json_values import json_records, with_lines
 from orchestrator.files.rows import Layout, Row, Table, column_name
-from orchestrator.files.text import decode, read_bytes, unify_line_ends
+from orchestrator.files.text import decode, read_bytes, unify_line_ends, without_fence
 
 SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".yaml", ".yml")
 
@@ -36,7 +36,7 @@ class DataFile:
 
     @cached_property
     def text(self) -> str:
-        return unify_line_ends(decode(self.content, self.name))
+        return without_fence(unify_line_ends(decode(self.content, self.name)))
 
     @cached_property
     def records(self) -> list[Document] | None:

@@ -3,6 +3,7 @@
 import codecs
 import re
 import stat
+import unicodedata
 from pathlib import Path
 
 from orchestrator.errors import InputError, suggestion
@@ -24,6 +25,7 @@ _BINARY_STARTS = {
 }
 _UTF8_LETTER = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\xbf]{2}")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_FENCE = re.compile(r"(\s*)```\w* *(?=\n)")
 _SNIFF_BYTES = 4096
 _SAVE_AS_UTF8 = "Save the file as UTF-8 text."
 
@@ -88,7 +90,15 @@ def tidy(text: str) -> str:
     """One value, trimmed. ValueError for what an escape in JSON or YAML can spell but no database can hold."""
     if odd := _UNSTORABLE.search(text):
         raise ValueError(f"This holds U+{ord(odd[0]):04X}, which is not a character of text. Remove it.")
-    return unify_line_ends(text).strip()
+    # macOS can store an accent apart from its letter, and the two spellings would not match.
+    return unicodedata.normalize("NFC", unify_line_ends(text)).strip()
+
+
+def without_fence(text: str) -> str:
+    """Text copied from a chat or a README, with its code fence blanked so that each line keeps its number."""
+    opening = _FENCE.match(text)
+    body = text[opening.end() :].rstrip() if opening else ""
+    return opening[1] + body.removesuffix("```") if opening and body.endswith("\n```") else text
 
 
 def unify_line_ends(text: str) -> str:

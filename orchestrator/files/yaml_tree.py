@@ -22,6 +22,7 @@ _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,39})")
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,39})(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+_CURLY_QUOTED = re.compile(r"“[^“”]*”|‘[^‘’]*’")
 _TAG_PREFIX = "tag:yaml.org,2002:"
 _PLAIN_TAGS = frozenset(_TAG_PREFIX + kind for kind in ("str", "int", "float", "bool", "null", "map", "seq"))
 
@@ -112,7 +113,11 @@ class TreeBuilder:
             return text, place
         if text in _NULLS:
             return None, place
-        value = text if self._all_text else _typed(text)
+        if self._all_text:
+            return text, place
+        if _CURLY_QUOTED.fullmatch(text):
+            raise self._error("Curly quotes do not quote anything in YAML. Use straight ones.", event)
+        value = _typed(text)
         if value is not text:
             place.spelling = text
         return value, place

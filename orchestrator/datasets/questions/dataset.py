@@ -29,9 +29,9 @@ def question_datasets(
     entries: list[Entry] = []
     notes, hashes = list(notes), []
     for file in files:
-        reader = QuestionReader(file.table(LAYOUT), selection)
-        entries += reader.entries()
-        notes += reader.notes()
+        file_entries, file_notes = QuestionReader(file.table(LAYOUT), selection).read()
+        entries += file_entries
+        notes += file_notes
         hashes.append(hashlib.sha256(file.content).hexdigest())
     content_hash = hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest()
     labels = tuple(sorted({entry.sample.expected for entry in entries if entry.sample.kind == "kinship"}))

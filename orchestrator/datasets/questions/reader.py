@@ -1,6 +1,7 @@
 """The rows of a question file as samples: plain questions, GSM8K, and CLUTRR in each of its shapes."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
@@ -19,6 +20,7 @@ MAX_ROW_CHARACTERS = 1_000_000
 MAX_ID_CHARACTERS = 200
 
 _FINAL_ANSWER = re.compile(r"(?:^|\s)#### ?(?=\S[^\n]*\Z)")  # GSM8K's, after the worked solution
+_BLANK_AMONG_NUMBERS = ("nan", "na", "n/a", "null", "\\n")
 _QUESTION_LABEL = re.compile(r"\nQuestion: *")
 _ABOUT_FAMILY = re.compile(r"\b(?:relat(?:ed|ions?|ionship|ive)|kin|kinship|family)\b", re.IGNORECASE)
 
@@ -44,13 +46,28 @@ class QuestionReader:
         self._mark = selection.decimal or self._decimal_mark()
         self._file_task = kin_rows.task_in(re.sub(r"_(?:test|train)$", "", PurePath(table.name).stem))
 
-    def entries(self) -> list[Entry]:
-        return [self._entry(row, answer) for row, answer in zip(self._table.rows, self._answers, strict=True)]
+    def read(self) -> tuple[list[Entry], list[str]]:
+        """An entry for every row, and what the user should know of how they were read."""
+        table = self._table
+        entries = [self._entry(row, answer) for row, answer in zip(table.rows, self._answers, strict=True)]
+        notes = [*table.notes, *self._columns.notes(table), *self._odd_answers(entries)]
+        if self._mark == "comma" and not self._selection.decimal:
+            notes.append(f"{table.name}: numbers are read with a decimal comma.")
+        return entries, notes
 
-    def notes(self) -> list[str]:
-        commas = self._mark == "comma" and not self._selection.decimal
-        read_so = [f"{self._table.name}: numbers are read with a decimal comma."] if commas else []
-        return [*self._table.notes, *self._columns.notes(self._table), *read_so]
+    def _odd_answers(self, entries: list[Entry]) -> list[str]:
+        """Text among numbers or kin terms may be meant, or may be a slip such as "unlce" or "3-"."""
+        kinds = Counter(entry.sample.kind for entry in entries)
+        texts = [row for row, entry in zip(self._table.rows, entries, strict=True) if entry.sample.kind == "text"]
+        if kinds["number"] > len(texts):
+            for row in texts:
+                if cells.text(row, self._columns.answer).lower() in _BLANK_AMONG_NUMBERS:
+                    raise cells.fault(row, self._columns.answer, "an answer, like the numbers in other rows")
+        if len(kinds) < 2:
+            return []
+        read_as = ", ".join(f"{count:,} as {kind}" for kind, count in kinds.most_common())
+        first = f" The first text is on line {texts[0].line}." if texts else ""
+        return [f"{self._table.name}: answers are read {read_as}.{first} `kind` makes them all one."]
 
     def _entry(self, row: Row, answer: str) -> Entry:
         own_id, instance = cells.text(row, self._columns.id), cells.text(row, "instance")
@@ -121,7 +138,7 @@ class QuestionReader:
             raise InputError(
                 f"The answer {answer} could be {point} or {comma}. Set `decimal: point` or `decimal: comma`.", row.where
             )
-        number = comma if self._mark == "comma" else point
+        number = {"comma": comma, "point": point, None: point or comma}[self._mark]
         if number is None and self._selection.kind == "number":
             raise cells.fault(row, self._columns.answer, "a number")
         return number

@@ -90,6 +90,8 @@ def _notes(contexts: Sequence[Context], runs: Sequence[_Run], selection: Selecti
         yield f"These draw no names from male_name or female_name, so they run only as written: {listing(fixed)}."
     if few := [run.item.id for run in runs for each in run.name_sets if run.item.slots(each).capacity() < run.length]:
         yield f"These have too few names in one set, so some of its fillings repeat: {listing(few)}."
+    if sentences := [run.item.id for run in runs if run.item.is_text_sentence]:
+        yield f"These truths state no kin term, so a reply must match the whole sentence: {listing(sentences)}."
     if unseen := [f"{{{name}}} in {run.item.id}" for run in runs for name in run.item.unseen_placeholders()]:
         yield f"These answers hold a value that neither story nor question shows: {listing(unseen)}."
 

@@ -88,7 +88,7 @@ def write_templates(file: TemplateFile, form: Format) -> Iterator[str]:
     whole = file.model_dump(mode="json", exclude_defaults=True)
     if form == "jsonl":
         # Escaped, since some readers take U+2028 for a line end.
-        yield from (json.dumps(context) + "\n" for context in whole["contexts"])
+        yield from (json.dumps(context) + "\n" for context in whole["contexts"] or [{"contexts": []}])
     elif form == "json":
         yield json.dumps(whole, indent=2, ensure_ascii=False) + "\n"
     else:
@@ -102,10 +102,13 @@ def as_yaml(value: Any) -> str:
 def _parts(file: DataFile) -> tuple[TemplateFile, list[Document], list[str]]:
     """What the file says of itself, a document for each context, and notes on what was passed over."""
     records = file.records
+    if records == []:
+        raise InputError("The file is empty.", file.name)
     first = records[0].data if records else None
     if records is None or (isinstance(first, dict) and "truth" in first and "questions" not in first):
         table = file.table(sheets.LAYOUT)
-        return TemplateFile(contexts=[]), sheets.read_table(table), table.notes
+        unread = [f"{file.name}: the column '{column}' is not read." for column in sheets.unread_columns(table)]
+        return TemplateFile(contexts=[]), sheets.read_table(table), [*table.notes, *unread]
     if len(records) != 1 or not isinstance(first, dict) or "text" in first:
         return TemplateFile(contexts=[]), records, []
     # The contexts are checked one at a time, each as a document of its own.

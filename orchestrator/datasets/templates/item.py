@@ -44,6 +44,7 @@ class Item:
         self._checks: dict[tuple[tuple[Fact, ...], str], Check] = {}
         self.capacity = self.slots(self.own_names).capacity()
         self._answer, self.kind = self._read_truth(sentence)
+        self.is_text_sentence = self.kind == "text" and sentence is not None
         self._check_facts()
         self._genders = {
             person: gender

@@ -58,7 +58,7 @@ Values = Annotated[
     list[Annotated[Text, AfterValidator(_filled)]],
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
 ]
-Variables = dict[Annotated[str, AfterValidator(_list_name)], Values]
+Variables = dict[Annotated[Text, AfterValidator(_list_name)], Values]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 
 

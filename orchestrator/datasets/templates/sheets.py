@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any
+from unicodedata import normalize
 
 from orchestrator.datasets.templates.model import Context
 from orchestrator.errors import InputError, suggestion
@@ -45,25 +46,29 @@ def write_csv(contexts: Iterable[Context]) -> Iterator[str]:
 
 def read_table(table: Table) -> list[Document]:
     """A document for each context. A later row of one may repeat its cells, or leave them blank."""
-    if unknown := [column for column in table.columns if column not in _COLUMNS]:
-        advice = suggestion(unknown[0], _COLUMNS) or f" The columns are: {', '.join(_COLUMNS)}."
-        raise InputError(f"Unknown column '{unknown[0]}'.{advice}", table.name)
+    for column in unread_columns(table):
+        if advice := suggestion(column, [each for each in _COLUMNS if each not in table.columns]):
+            raise InputError(f"Unknown column '{column}'.{advice}", table.name)
     contexts: dict[str, list[Row]] = {}
     key = ""
     for row in table.rows:
-        key = str(row.cells.get("id") or row.cells.get("title") or row.cells.get("text") or key)
+        key = normalize("NFC", str(row.cells.get("id") or row.cells.get("title") or row.cells.get("text") or key))
         contexts.setdefault(key, []).append(row)
     return [_document(rows, table.name) for rows in contexts.values()]
+
+
+def unread_columns(table: Table) -> list[str]:
+    return [column for column in table.columns if column not in _COLUMNS]
 
 
 def _document(rows: list[Row], name: str) -> Document:
     context: dict[str, Any] = {"questions": []}
     lines: dict[str | int, Place] = {}
     for row in rows:
-        cells = {column: _value(row, column) for column in row.cells}
+        cells = {column: _value(row, column) for column in row.cells if column in _COLUMNS}
         for column, value in cells.items():
             if column not in _QUESTION_FIELDS and context.setdefault(column, value) != value:
-                message = f"'{column}' differs from that of the same context at {rows[0].where}. Make them agree."
+                message = f"'{column}' differs from that on line {rows[0].line}. Make them agree, or change the id."
                 raise InputError(message, row.where)
         if question := {field: cells[column] for column, field in _QUESTION_FIELDS.items() if column in cells}:
             lines[len(lines)] = Place(row.line)
@@ -76,7 +81,7 @@ def _value(row: Row, column: str) -> Any:
     if not isinstance(value, str):
         return value
     if column not in _LIST_COLUMNS:
-        return unescape_cell(value)
+        return unescape_cell(normalize("NFC", value))
     try:
         return json_cell(value)
     except ValueError:
