@@ -44,6 +44,7 @@ class JobRow(TypedDict):
     response: str | None
     reasoning: str | None
     finish_reason: str | None
+    served_model: str | None
     received_at: str | None
     latency_ms: float | None
     input_tokens: int | None

@@ -8,7 +8,7 @@ set local enable_nestloop = off; set local enable_mergejoin = off; set local wor
 
 -- name: rows
 -- The jobs that `chosen` selects from job_results, with their texts.
-select c.*, u.params, p.messages, r.response, r.reasoning, r.finish_reason, r.received_at,
+select c.*, u.params, p.messages, r.response, r.reasoning, r.finish_reason, r.received_at, r.served_model,
        t.story, t.question, t.truth, t.detail,
        x.program, x.status as program_status, x.result as program_result, x.output as program_output,
        x.error as program_error, x.run_ms as program_ms

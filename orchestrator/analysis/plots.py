@@ -38,13 +38,18 @@ class Legend:
         }
 
 
-def lines(data: Sequence[Datum], legend: Legend, *, columns: int = 3) -> Chart:
+def lines(data: Sequence[Datum], legend: Legend) -> Chart:
     """Accuracy against `k` by `series`, with `low` to `high`. A row with no series is on the dashed line `guide`."""
     ours = [row for row in data if row.get("series") is not None]
     channels = legend.channels(ours)
     order = channels["color"].to_dict()["scale"]["domain"]
     steps = sorted({row["k"] for row in data}, key=lambda k: (k == "all", 0 if k == "all" else k))
-    x = alt.X("k:O", title="k (steps of inference)", sort=steps, axis=alt.Axis(labelAngle=0, labelOverlap=True))
+    x = alt.X(
+        "k:O",
+        title="k (steps of inference)",
+        sort=list(map(str, steps)),
+        axis=alt.Axis(labelAngle=0, labelOverlap=True),
+    )
     x = x.scale(type="band", paddingInner=0.6, paddingOuter=0.3)
     y = _accuracy(alt.Y, "accuracy")
     series = alt.Chart().transform_filter("isValid(datum.series)")
@@ -62,7 +67,7 @@ def lines(data: Sequence[Datum], legend: Legend, *, columns: int = 3) -> Chart:
             guide.transform_filter(joined).mark_line(color=_GREY, strokeWidth=1.4).encode(strokeDash=dashes),
             guide.mark_point(color=_GREY, fill="white", size=18, strokeWidth=1, opacity=1).encode(tooltip="note:N"),
         ]
-    return _panels(layers, data, columns, width=_ROW_PX, height=250)
+    return _panels(layers, [{**row, "k": str(row["k"])} for row in data], 3, width=_ROW_PX, height=250)
 
 
 def dots(data: Sequence[Datum], legend: Legend) -> Chart:
@@ -106,7 +111,7 @@ def heatmap(data: Sequence[Datum], columns: Sequence[str]) -> Chart:
     axis = alt.Axis(labelAngle=-50, labelLimit=120)
     base = alt.Chart().encode(
         x=alt.X("column:N", title="Answer given", scale=alt.Scale(domain=across), axis=axis),
-        y=_rows(data).title("Label").axis(labelLimit=_LABEL_PX).scale(paddingInner=0, paddingOuter=0),
+        y=alt.Y("row:N", title="Label", scale=alt.Scale(domain=_distinct(data, "row"))),
     )
     shade = alt.Color("share:Q", title="Share of the label's replies", legend=alt.Legend(format="%"))
     layers = [
@@ -118,7 +123,7 @@ def heatmap(data: Sequence[Datum], columns: Sequence[str]) -> Chart:
             color=alt.condition("datum.share > 0.5", alt.value("white"), alt.value(_INK)),
         ),
     ]
-    step = 17 if max(row["jobs"] for row in data) < 1000 else 27
+    step = 7 + 5 * min(max(2, *(len(str(row["jobs"])) for row in data)), 4)
     width = step * len(columns)
     panels = 2 if width < _ROW_PX * 0.6 else 1
     shown = min(panels, len(_distinct(data, "panel")))
@@ -149,7 +154,9 @@ def _panels(layers: Iterable[alt.Chart], data: Sequence[Datum], columns: int, *,
         .configure_view(stroke=None)
         .configure_axis(labelFontSize=11, labelColor=_INK, titleFontSize=11, titleFontWeight="normal", gridColor=_FAINT)
         .configure_header(labelFontSize=12, labelFontWeight="bold", labelColor=_INK, labelLimit=width // columns)
-        .configure_legend(orient="top", labelFontSize=12, labelLimit=360, titleFontWeight="normal", columns=4)
+        .configure_legend(
+            orient="top", labelFontSize=12, labelLimit=360, titleFontWeight="normal", columns=4, symbolOpacity=1
+        )
         .configure_title(anchor="start", fontSize=14, subtitleColor=_GREY, subtitleFontSize=11, offset=12)
     )
     return chart

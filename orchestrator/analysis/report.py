@@ -21,6 +21,7 @@ from orchestrator.analysis.saving import save
 from orchestrator.analysis.table import TABLE_FORMATS, Table
 from orchestrator.analysis.tables import tabulate
 from orchestrator.analysis.wording import cautions, counted, slug
+from orchestrator.errors import InputError, suggestion
 from orchestrator.store.database import Connection
 
 _EXAMPLE_ERRORS = 8
@@ -46,6 +47,7 @@ class Report:
     sweep: rows.Sweep
     only: Filter
     title: str
+    note: str | None
     coverage: rows.Coverage
     cautions: list[str]
     sections: dict[str, list[Figure | Table]]
@@ -74,21 +76,35 @@ class Report:
         )
 
 
-def build_report(db: Connection, name: str, only: Filter | None = None, published: Published | None = None) -> Report:
+def build_report(
+    db: Connection,
+    name: str,
+    only: Filter | None = None,
+    published: Published | None = None,
+    *,
+    note: str | None = None,
+    without: Sequence[str] = (),
+) -> Report:
+    """`note` is the author's own paragraph. `without` names entries of CHARTS and TABLES, or "errors"."""
+    optional = sorted({key for entries in _OUTLINE.values() for _, key in entries} | {"errors"})
+    if unknown := [key for key in without if key not in optional]:
+        advice = suggestion(unknown[0], optional) or f" Its parts are {', '.join(optional)}."
+        raise InputError(f"A report has no part named '{unknown[0]}'.{advice}")
     with snapshot(db):
         results = Results(db, name, only)
         sections: dict[str, list[Figure | Table]] = {heading: [] for heading in _OUTLINE}
         for heading, entries in _OUTLINE.items():
-            for kind, key in entries:
+            for kind, key in (entry for entry in entries if entry[1] not in without):
                 sections[heading] += draw(results, key, published) if kind == "chart" else tabulate(results, key)
         return Report(
             sweep=results.sweep,
             only=results.only,
             title=_title(results),
+            note=note,
             coverage=results.coverage(),
             cautions=cautions(results),
             sections={heading: parts for heading, parts in sections.items() if parts},
-            errors=example_errors(db, name, only, limit=_EXAMPLE_ERRORS),
+            errors=[] if "errors" in without else example_errors(db, name, only, limit=_EXAMPLE_ERRORS),
             provenance=tabulate(results, "provenance"),
         )
 
@@ -99,7 +115,7 @@ def report_file_name(sweep: str) -> str:
 
 def save_report(report: Report, path: Path, *, figures: Sequence[str] = (), tables: Sequence[str] = ()) -> list[Path]:
     """Write the report, and its figures and tables in these formats in a folder beside it. Returns every path."""
-    save(path, [report.html().encode()])
+    save(path, [report.html().encode(errors="replace")])
     written = [path]
     folder = path.with_name(f"{path.stem}-files")
     for stem, part in _with_stems(report.parts()):

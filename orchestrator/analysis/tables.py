@@ -30,6 +30,7 @@ _OUTCOMES = (
     *("exact", "relational", "wrong", "no_answer", "truncated", "refused"),
     *("no_program", "program_error", "program_timeout"),
 )
+_PLURALS = {"model": "models", "strategy": "strategies", "name_set": "name sets"}
 _SERIES: Columns = {"Model": lambda row: row.model, "Strategy": lambda row: row.strategy}
 _ACCURACY: Columns = {
     "Accuracy": lambda row: percent(row.accuracy),
@@ -54,8 +55,10 @@ def _summary(results: Results) -> Iterator[Table]:
 
 
 def _differences(results: Results) -> Iterator[Table]:
-    ahead_first = [turned(row) if row.difference < 0 else row for row in compare(results) if row.all_k]
-    for dataset, pairs in grouped(ahead_first, lambda row: row.dataset).items():
+    overall = [row for row in compare(results) if row.all_k]
+    for (dataset, compared), pairs in grouped(overall, lambda row: (row.dataset, row.compared)).items():
+        if sum(row.difference for row in pairs) < 0:
+            pairs = [turned(row) for row in pairs]
         columns: Columns = {
             "A": lambda row: row.a,
             "B": lambda row: row.b,
@@ -69,7 +72,7 @@ def _differences(results: Results) -> Iterator[Table]:
             "In percentage points, on the samples that both finished. Intervals are not corrected for the number of "
             "comparisons."
         )
-        yield Table.of(f"Paired differences on {dataset}", caption, pairs, columns)
+        yield Table.of(f"Paired differences between {_PLURALS[compared]} on {dataset}", caption, pairs, columns)
 
 
 def _by_k(results: Results) -> Iterator[Table]:

@@ -119,6 +119,8 @@ def report(
     figures: Annotated[list[FigureChoice] | None, typer.Option(help="Also write each figure like this.")] = None,
     tables: Annotated[list[TableChoice] | None, typer.Option(help="Also write each table like this.")] = None,
     published: Annotated[list[Path] | None, typer.Option(help="A CSV file of published accuracies to add.")] = None,
+    remark: Annotated[str | None, typer.Option("--note", help="A paragraph of your own, under the title.")] = None,
+    without: Annotated[list[str] | None, typer.Option(help="A part to leave out, such as latency or errors.")] = None,
     model: Model = None,
     dataset: Dataset = None,
     strategy: Strategy = None,
@@ -133,7 +135,7 @@ def report(
     if path.is_dir():
         path /= report_file_name(name)
     with database() as db:
-        built = build_report(db, name, Filter(model, dataset, strategy), references)
+        built = build_report(db, name, Filter(model, dataset, strategy), references, note=remark, without=without or [])
     for written in save_report(built, path, figures=figures or [], tables=tables or []):
         print(written)
 
@@ -217,7 +219,7 @@ def _print_accuracy(found: "Results", split: "Split | None") -> None:
             "n": f"{row.done:,}",
             "failed": f"{row.failed:,}",
             **({} if split else {"base": wording.percent(cell["baseline"])}),
-            **({} if split else {"latency": wording.duration(cell["latency_median_ms"])}),
+            **({} if split else {"median ms": _whole(cell["latency_median_ms"])}),
         }
         for row, cell in shown
         if row.all_k or not split
@@ -235,12 +237,16 @@ def _print_accuracy(found: "Results", split: "Split | None") -> None:
         _say(", ".join(title) + mark)
         print_table(group, {header: header for header in headers if header not in titles})
         print()
-    legend = "n: replies." if split else "n: replies. base: always answering the commonest label. latency: median."
+    legend = "n: replies." if split else "n: replies. base: always answering the commonest label."
     _say(legend if lines else f"Sweep '{found.sweep.name}' has no results yet.")
     for caution in wording.cautions(found):
         _say(caution)
     if not split and len(found.served_by()) > len({row.model for row in found.served_by()}):
         _say("Split them with `results --by account` or `--by provider-model`.")
+
+
+def _whole(value: float | None) -> str:
+    return "-" if value is None else f"{value:,.0f}"
 
 
 def _say(text: str) -> None:

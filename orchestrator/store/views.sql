@@ -61,6 +61,19 @@ create function current_jobs(of_sweep integer) returns setof jobs language sql s
     select * from jobs where sweep_id = of_sweep and generation = (select generation from sweeps where id = of_sweep)
 $$;
 
+-- Two questions whose answers spare the largest sweeps much work.
+create index jobs_repeated on jobs (sweep_id) where repeat = 1;
+create function has_repeats(of_sweep integer) returns boolean
+language sql stable set enable_seqscan = off set enable_indexscan = on as $$
+    select exists (select from jobs where sweep_id = of_sweep and repeat = 1)
+$$;
+
+create index samples_with_wildcard_names on samples (sweep_id) where name_set = 'wildcard';
+create function has_wildcard_names(of_sweep integer) returns boolean
+language sql stable set enable_seqscan = off set enable_indexscan = on as $$
+    select exists (select from samples where sweep_id = of_sweep and name_set = 'wildcard')
+$$;
+
 -- Only an edit can leave a sample with no job, so an unedited sweep's jobs need not be read.
 create function current_samples(of_sweep integer) returns setof samples language sql stable as $$
     select * from samples where sweep_id = of_sweep and (select generation = 1 from sweeps where id = of_sweep)
@@ -76,8 +89,7 @@ create function clustered_samples(of_sweep integer) returns table (
     pair_id text, cluster text
 ) language sql stable as $$
     select id, dataset, sample_id, k, kind, expected, verdict, name_set, pair_id,
-           coalesce(template, case when exists (select from samples where sweep_id = of_sweep and name_set = 'wildcard')
-                                   then pair_id end)
+           coalesce(template, case when (select has_wildcard_names(of_sweep)) then pair_id end)
     from samples
     where sweep_id = of_sweep
 $$;
@@ -86,8 +98,7 @@ $$;
 create function sample_scores(of_sweep integer, split text) returns table (
     setup integer, sample bigint, server text, score float8, done integer, correct integer, failed integer, jobs integer
 ) language sql stable as $$
-    with repeats as (select exists (select from jobs where sweep_id = of_sweep and repeat > 0) as several),
-    marks as not materialized (
+    with marks as not materialized (
         select setup, sample,
                case split when 'account' then account when 'provider_model' then provider_model end as server,
                (state = 'done')::integer as done, (state = 'failed')::integer as failed,
@@ -96,11 +107,11 @@ create function sample_scores(of_sweep integer, split text) returns table (
     )
     select setup, sample, server, sum(correct)::float8 / nullif(sum(done), 0),
            sum(done)::integer, sum(correct)::integer, sum(failed)::integer, count(*)::integer
-    from marks where (select several from repeats)
+    from marks where (select has_repeats(of_sweep))
     group by setup, sample, server
     union all  -- with no repeats there is nothing to average, which halves the time
     select setup, sample, server, case when done = 1 then correct end, done, correct, failed, 1
-    from marks where (select not several from repeats)
+    from marks where (select not has_repeats(of_sweep))
 $$;
 
 -- A sample's score is that of its commonest answer. A reply with no answer casts no vote; tied answers share the score.
@@ -308,7 +319,7 @@ create function difference_cells(of_sweep integer, compared text) returns table 
           and case compared  -- with nothing to compare, no job is read
                   when 'model' then (select count(distinct model) > 1 from setups where sweep_id = of_sweep)
                   when 'strategy' then (select count(distinct strategy) > 1 from setups where sweep_id = of_sweep)
-                  else exists (select from samples where sweep_id = of_sweep and name_set = 'wildcard') end
+                  else (select has_wildcard_names(of_sweep)) end
     ), by_cluster as (
         select a.side as a, b.side as b, model, dataset, strategy, a.k, grouping(a.k) = 1 as all_k,
                case when a.cluster is null then count(*) else 1 end as clusters, count(*) as samples,

@@ -30,7 +30,9 @@ def simulate(db, accuracies, *, clusters, variations, repeats):
 def share_holding(rows, truth):
     overall = [row for row in rows if row.all_k]
     assert len(overall) == EXPERIMENTS
-    return np.mean([row.ci_low <= truth <= row.ci_high for row in overall])
+    share = np.mean([row.ci_low <= truth <= row.ci_high for row in overall])
+    print(f"{share:.1%} of the intervals hold the truth")
+    return share
 
 
 @pytest.mark.parametrize(
