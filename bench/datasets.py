@@ -17,12 +17,13 @@ from orchestrator.errors import InfersweepError
 from orchestrator.scoring.routes import end_point
 
 SEED = 1
+STUDY_SEED = 2
 GUESSED_K = {"kinship-generated": (2, 3, 6, 10, 12), "lineage": (2, 5, 10, 20, 50, 200), "spatial": (2, 3, 6, 10, 50)}
 
 
-def stream(source: str, **options: object) -> Iterator[Sample]:
+def stream(source: str, seed: int = SEED, **options: object) -> Iterator[Sample]:
     selection = Selection.model_validate({"source": source, **options})
-    for dataset in open_datasets(selection, base_dir=Path.cwd(), seed=SEED, connect=None):
+    for dataset in open_datasets(selection, base_dir=Path.cwd(), seed=seed, connect=None):
         for k in dataset.counts:
             yield from dataset.samples(k)
 
@@ -60,38 +61,34 @@ def own_sentence(sample: Sample) -> Hashable:
     return sample.genders.get(asked), term, second == asked
 
 
-def guessing_scores(samples: Sequence[Sample], clue: Callable[[Sample], Hashable]) -> tuple[float, float]:
-    """The share right when each clue gets its commonest answer: among the other stories, and among all of them.
-
-    The second has seen the answers, so no guesser with this clue can beat it. A tie earns its expected score.
-    """
-    stories = {sample.template or sample.sample_id: (clue(sample), answer(sample)) for sample in samples}
+def score(samples: Sequence[Sample], clue: Callable[[Sample], Hashable], studied: Sequence[Sample]) -> float:
+    """The share right when each clue gets the answer that is commonest with it among `studied`."""
     table: dict[Hashable, Counter[Hashable]] = defaultdict(Counter)
-    for seen, right in stories.values():
-        table[seen][right] += 1
-    held_out = 0.0
-    for answers in table.values():
-        for right, count in answers.items():
-            others = answers - Counter([right])
-            most = max(others.values(), default=0)
-            if most and others[right] == most:
-                held_out += count / list(others.values()).count(most)
-    return held_out / len(stories), sum(max(answers.values()) for answers in table.values()) / len(stories)
+    for sample in studied:
+        table[clue(sample)][answer(sample)] += 1
+    guesses = {seen: answers.most_common(1)[0][0] for seen, answers in table.items()}
+    return sum(guesses.get(clue(sample)) == answer(sample) for sample in samples) / len(samples)
 
 
-def print_row(source: str, k: object, samples: Sequence[Sample]) -> None:
-    _, commonest = guessing_scores(samples, lambda _: None)
-    held_out, ceiling = guessing_scores(samples, own_sentence)
+def print_row(source: str, k: object, samples: Sequence[Sample], others: Sequence[Sample]) -> None:
+    scores = (
+        score(samples, lambda _: None, samples),
+        score(samples, own_sentence, others),
+        score(samples, own_sentence, samples),  # it has seen the answers, so nothing with this clue does better
+    )
     answers = len(set(map(answer, samples)))
-    print(f"| `{source}` | {k} | {answers:,} | {commonest:.1%} | {held_out:.1%} | {ceiling:.1%} |", flush=True)
+    print(f"| `{source}` | {k} | {answers:,} | {' | '.join(f'{each:.1%}' for each in scores)} |", flush=True)
 
 
 def guessing(count: int) -> None:
-    print("| Source | k | Answers | Commonest | Own sentence | Own sentence, ceiling |\n|---|---|---|---|---|---|")
-    print_row("kinship", "2 to 6", list(stream("kinship")))
+    print("| Source | k | Answers | Commonest | Own sentence | Ceiling |\n|---|---|---|---|---|---|")
+    # Another seed would give the same fifty stories, so this guesser studies generated ones.
+    others = list(stream("kinship-generated", STUDY_SEED, k="2-6", limit=count))
+    print_row("kinship", "2 to 6", list(stream("kinship")), others)
     for source, ks in GUESSED_K.items():
         for k in ks:
-            print_row(source, k, list(stream(source, k=k, limit=count)))
+            samples, others = (list(stream(source, seed, k=k, limit=count)) for seed in (SEED, STUDY_SEED))
+            print_row(source, k, samples, others)
 
 
 def main() -> None:

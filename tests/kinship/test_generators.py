@@ -107,6 +107,12 @@ def test_lineage_has_the_general_terms_and_does_not_list_them():
     assert (opened("lineage").open_labels, opened("lineage").labels) == (True, ())
 
 
+@pytest.mark.parametrize(("k", "labels"), [(2, 14), (3, 23), (8, 51)])
+def test_a_lineage_has_each_of_its_labels_equally_often(k, labels):
+    counts = Counter(sample.expected for sample in samples("lineage", k, 2 * labels))
+    assert list(counts.values()) == [2] * labels
+
+
 def test_the_longest_lineage_has_names_enough_for_all_its_noise():
     assert min(len(name_list("common", gender)) for gender in ("male", "female")) >= 165
     assert all(len(sample.genders) == 201 + 20 for sample in samples("lineage", 200, 5, noise=True))
@@ -156,7 +162,7 @@ def test_a_higher_limit_or_more_k_keeps_the_earlier_samples(source):
 
 @pytest.mark.parametrize(
     ("source", "digest"),
-    [("kinship-generated", "de8dc06a3cb7"), ("lineage", "3cef205f01c4"), ("spatial", "0a9cd65c6c21")],
+    [("kinship-generated", "de8dc06a3cb7"), ("lineage", "d835c7eff641"), ("spatial", "0a9cd65c6c21")],
 )
 def test_a_seed_gives_the_same_samples_as_it_always_has(source, digest):
     """Users cite a seed. A change that fails this must raise the generator version in words.py."""

@@ -1,12 +1,14 @@
 """`lineage`: long chains that end in general terms, such as a second cousin twice removed."""
 
+from bisect import bisect_right
 from collections import Counter
+from itertools import accumulate
 
 from orchestrator.datasets.builtin.chains import ONE_MOVE_SPLITS, Chain
-from orchestrator.datasets.builtin.draws import Draws
 from orchestrator.datasets.builtin.streams import Generator, Slot
 from orchestrator.datasets.builtin.telling import tell
-from orchestrator.datasets.builtin.tree import term_for
+from orchestrator.datasets.builtin.tree import backwards, term_for
+from orchestrator.datasets.kinship.terms import GENDERS, Kin, spell
 from orchestrator.datasets.sample import Dataset, Sample
 from orchestrator.datasets.selection import Selection
 
@@ -14,25 +16,39 @@ from orchestrator.datasets.selection import Selection
 _MAX_PEOPLE_OF_A_GENDER = 145
 
 
-def _relation(k: int, draws: Draws) -> str:
-    """The direct way to the answer. It takes half to all of the k facts, so counting sentences does not find it."""
-    length = k - draws.below(k - k // 2 + 1)
-    ways = ["U" * length, "D" * length, "U" * (length - 1) + "B", "B" + "D" * (length - 1)]
-    if length >= 3:
-        up = 1 + draws.below(length - 2)
-        # Cousins have more labels the longer the way is: up to half of the stories are theirs.
-        ways += ["U" * up + "B" + "D" * (length - 1 - up)] * min((length - 1) // 2, len(ways))
-    return draws.pick(ways)
+def _label_count(length: int) -> int:
+    return 6 if length == 1 else 8 + (length - 1) // 2
+
+
+def _labels(length: int) -> list[Kin]:
+    """Every blood relation that is `length` steps away, where a step goes to a parent, a child or a sibling."""
+    gendered = dict.fromkeys([(length, 0), (0, length), (length, 1), (1, length)])
+    cousins = [Kin(up, length + 1 - up) for up in range(2, (length + 1) // 2 + 1)]
+    return [Kin(up, down, gender) for up, down in gendered for gender in GENDERS] + cousins
+
+
+def _label(slot: Slot) -> Kin:
+    """The direct way to the answer takes half to all of the k facts, so counting sentences does not find it."""
+    lengths = range(slot.k // 2, slot.k + 1)
+    starts = [0, *accumulate(map(_label_count, lengths))]
+    turn = slot.turn(starts[-1])
+    place = bisect_right(starts, turn) - 1
+    return _labels(lengths[place])[turn - starts[place]]
 
 
 def _make(slot: Slot) -> Sample:
+    kin = _label(slot)
     draws = slot.draws("chain")
-    relation = _relation(slot.k, draws)
+    across = int(kin.up > 0 and kin.down > 0)
+    moves = "U" * (kin.up - across) + "B" * across + "D" * (kin.down - across)
+    if kin.gender is None and draws.below(2):
+        moves = backwards(moves)  # a removed cousin is the elder as often as the younger
     while True:
-        chain = Chain(draws, relation, ONE_MOVE_SPLITS)
-        chain.grow_to(slot.k)
-        if max(Counter(link.end & 1 for link in chain.links).values()) < _MAX_PEOPLE_OF_A_GENDER:
-            return tell(chain, term_for(relation, chain.last), slot)
+        chain = Chain(draws, moves, ONE_MOVE_SPLITS)
+        if term_for(moves, chain.last) == spell(kin) and chain.grow_to(slot.k):
+            genders = Counter(link.end & 1 for link in chain.links)
+            if max(genders.values()) < _MAX_PEOPLE_OF_A_GENDER:
+                return tell(chain, spell(kin), slot)
 
 
 _GENERATOR = Generator(

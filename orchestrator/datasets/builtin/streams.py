@@ -1,6 +1,7 @@
 """What the generated sources share: their options, their sample ids, and streams that hold nothing."""
 
-from collections.abc import Callable, Iterator
+from array import array
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -41,9 +42,9 @@ class Slot:
         return _order(choices, self.seed, self.source, self.k, run)[place]
 
 
-@lru_cache(maxsize=16)
-def _order(choices: int, seed: int, *labels: str | int) -> tuple[int, ...]:
-    return tuple(Draws(seed, *labels, "order").dealt(range(choices)))
+@lru_cache(maxsize=256)
+def _order(choices: int, seed: int, *labels: str | int) -> Sequence[int]:
+    return array("H", Draws(seed, *labels, "order").dealt(range(choices)))
 
 
 @dataclass(frozen=True, slots=True)
