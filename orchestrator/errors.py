@@ -5,6 +5,7 @@ InfersweepError          exit 1
  │   ├─ NotFoundError    no sweep, data set or context of that name
  │   └─ ConflictError    someone else changed it first
  └─ ServiceError         exit 1: Postgres, Redis, the sandbox or a download is out of reach
+     └─ UnreachableError Postgres does not answer, and may again
 """
 
 import difflib
@@ -34,6 +35,10 @@ class ConflictError(InputError):
 
 
 class ServiceError(InfersweepError):
+    pass
+
+
+class UnreachableError(ServiceError):
     pass
 
 

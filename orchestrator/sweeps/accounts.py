@@ -1,0 +1,184 @@
+"""An account: a provider, the names of its keys, its limits, and the models that it serves."""
+
+import os
+import re
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from orchestrator.errors import suggestion
+from orchestrator.sweeps.names import Label
+from orchestrator.sweeps.presets import PRESETS, Preset
+
+DEFAULT_CONCURRENCY = 32
+MAX_DERIVED_CONCURRENCY = 512
+_SLOW_REPLY_S = 30  # with only a rate given, enough calls are in flight to keep it up at this latency
+
+_LOOKS_LIKE_A_KEY = re.compile(r"(hf_|gsk_|sk_|AIza)\w{16,}|(?=.*[a-z])(?=.*\d)\w{32,}")
+_SECRET_HEADER = re.compile(r"auth|key|token|secret|cookie", re.IGNORECASE)
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"Expected a number, but found {str(value).lower()}.")
+    return value
+
+
+Whole = Annotated[int, Field(ge=1, le=10**15), BeforeValidator(_not_boolean)]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(_not_boolean)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Limits(Strict):
+    rpm: Whole | None = None
+    tpm: Whole | None = None
+    rpd: Whole | None = None
+    tpd: Whole | None = None
+    concurrency: Annotated[Whole, Field(le=100_000)] | None = None
+
+
+class Price(Strict):
+    """Dollars a million tokens."""
+
+    input: Amount
+    output: Amount
+
+
+class Account(Strict):
+    """What is global to a deployment. Workers read it from the database."""
+
+    provider: str
+    base_url: str | None = None
+    account_id: Annotated[str, Field(pattern=r"^[\w-]+$")] | None = None
+    key_env: tuple[str, ...] = ()
+    limits: Limits = Limits()
+    model_limits: dict[Label, Limits] = {}  # by our name in a file, by the provider's id once stored
+    timeout_s: Annotated[Amount, Field(gt=0, le=86_400)] = 600
+    headers: dict[str, str] = {}
+    max_tokens_field: str | None = None
+
+    @field_validator("provider")
+    @classmethod
+    def _known_provider(cls, name: str) -> str:
+        if name not in PRESETS:
+            advice = suggestion(name.lower(), PRESETS) or f" The providers are: {', '.join(PRESETS)}."
+            raise ValueError(f"Unknown provider '{name}'.{advice}")
+        return name
+
+    @field_validator("base_url")
+    @classmethod
+    def _http_url(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url.strip())
+        if (
+            parts.scheme not in ("http", "https")
+            or not parts.hostname
+            or parts.port == 0
+            or re.search(r"\s", url.strip())
+        ):
+            raise ValueError("Expected an address such as http://127.0.0.1:8000/v1.")
+        if parts.username or parts.password or _SECRET_HEADER.search(parts.query):
+            raise ValueError("An address is stored, so it must hold no key. Name the key's variable in `key_env`.")
+        return url.strip()
+
+    @field_validator("key_env", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return () if value is None else [value] if isinstance(value, str) else value
+
+    @field_validator("key_env")
+    @classmethod
+    def _variable_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if any(
+            not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or _LOOKS_LIKE_A_KEY.fullmatch(name) for name in names
+        ):
+            raise ValueError("Give the name of an environment variable, such as OPENAI_API_KEY, not the key itself.")
+        return names
+
+    @field_validator("headers")
+    @classmethod
+    def _plain_headers(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if _SECRET_HEADER.search(name):
+                raise ValueError(f"Headers are stored, so '{name}' cannot be one. Use `key_env` for a key.")
+            if not re.fullmatch(r"[\w-]+", name, re.ASCII) or not re.fullmatch(r"[ -~]*", value):
+                raise ValueError(f"The header '{name}' must be one line of ASCII.")
+        return headers
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.preset.needs_account_id and not self.account_id and "/accounts/" not in (self.base_url or ""):
+            raise ValueError(f"A {self.provider} account needs `account_id`.")
+        return self
+
+    @property
+    def preset(self) -> Preset:
+        return PRESETS[self.provider]
+
+    @property
+    def key_variables(self) -> tuple[str, ...]:
+        """The provider's usual variable stands in only at the provider's own address."""
+        if self.key_env or self.base_url or not (self.preset.needs_key and self.preset.key_env):
+            return self.key_env
+        return (self.preset.key_env,)
+
+    def keys_at_hand(self) -> dict[str, str]:
+        return {name: key for name in self.key_variables if (key := os.environ.get(name, "").strip())}
+
+    def missing_keys(self) -> list[str]:
+        return [name for name in self.key_variables if name not in self.keys_at_hand()]
+
+    @property
+    def concurrency(self) -> int:
+        if self.limits.concurrency:
+            return self.limits.concurrency
+        if self.provider == "local":
+            return 1  # one call already uses every core
+        needed = (self.limits.rpm or 0) * _SLOW_REPLY_S // 60
+        return min(max(needed, DEFAULT_CONCURRENCY), MAX_DERIVED_CONCURRENCY)
+
+    def limits_of(self, provider_model: str) -> Limits:
+        return self.model_limits.get(provider_model, _NO_LIMITS)
+
+
+_NO_LIMITS = Limits()
+
+
+class AccountSpec(Account):
+    """An account as a sweep gives it. These further fields hold for that sweep alone."""
+
+    models: Annotated[dict[Label, Label], Field(min_length=1)]  # our name: the provider's
+    prices: dict[Label, Price] = {}
+    fallback: bool = False
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _names_agree(cls, value: Any) -> Any:
+        names = [value] if isinstance(value, str) else value
+        if isinstance(names, list) and all(isinstance(name, str) for name in names):
+            return {name: name for name in names}
+        return value
+
+    @model_validator(mode="after")
+    def _only_its_models(self) -> Self:
+        for field, names in (("prices", self.prices), ("model_limits", self.model_limits)):
+            for name in names:
+                if name not in self.models:
+                    raise ValueError(
+                        f"`{field}` names '{name}', which is not in this account's `models`."
+                        + suggestion(name, self.models)
+                    )
+        return self
+
+    def stored(self) -> Account:
+        fields = {name: getattr(self, name) for name in Account.model_fields}
+        fields["model_limits"] = {self.models[name]: limits for name, limits in self.model_limits.items()}
+        return Account(**fields)
+
+    def price_of(self, model: str) -> Price | None:
+        return self.prices.get(model, Price(input=0, output=0) if self.provider == "local" else None)

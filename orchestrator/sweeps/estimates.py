@@ -1,0 +1,77 @@
+"""What a number of calls would cost, and how long the accounts' limits would make them take."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from orchestrator.sweeps.accounts import Limits
+from orchestrator.sweeps.sweep import Route, Sweep
+from orchestrator.sweeps.tokens import cost_usd
+
+RATE_USED = 0.98  # of a limit on requests a minute; the rest absorbs jitter between us and the provider
+_DAY_S = 86_400
+
+
+@dataclass(frozen=True)
+class Load:
+    jobs: float = 0
+    input_tokens: float = 0
+    output_tokens: float = 0
+    call_seconds: float = 0  # the calls' latencies added up; 0 where they are unknown
+
+    def __add__(self, other: "Load") -> "Load":
+        return Load(
+            self.jobs + other.jobs,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.call_seconds + other.call_seconds,
+        )
+
+
+def first_choices(sweep: Sweep, model: str) -> list[Route]:
+    routes = [route for route in sweep.routes if route.model == model]
+    return [route for route in routes if not route.fallback] or routes
+
+
+def estimate_cost_usd(sweep: Sweep, model: str, load: Load) -> float | None:
+    """At the dearest account that is not a fallback; None unless all of those give prices."""
+    prices = [route.price for route in first_choices(sweep, model)]
+    costs = [cost_usd(load.input_tokens, load.output_tokens, price.input, price.output) for price in prices if price]
+    return max(costs) if len(costs) == len(prices) else None
+
+
+def estimate_seconds(sweep: Sweep, loads: Mapping[str, Load]) -> float | None:
+    """The time that the tightest limit imposes on these models' loads. None where no limit binds them."""
+    accounts = sweep.accounts
+    routes = {model: first_choices(sweep, model) for model, load in loads.items() if load.jobs}
+    pools = {model: frozenset(route.account for route in its) for model, its in routes.items()}
+    times = []
+    for pool in {*pools.values(), frozenset().union(*pools.values())} - {frozenset()}:
+        load = sum((loads[model] for model in pools if pools[model] <= pool), Load())
+        times.append(_seconds(load, [(accounts[name].limits, accounts[name].concurrency) for name in pool]))
+    for model, its in routes.items():
+        limits = [accounts[route.account].model_limits.get(model, Limits()) for route in its]
+        times.append(_seconds(loads[model], [(each, each.concurrency) for each in limits]))
+    return max(times, default=0) or None
+
+
+def _seconds(load: Load, accounts: list[tuple[Limits, int | None]]) -> float:
+    tokens_per_job = max(1, (load.input_tokens + load.output_tokens) / load.jobs)
+    latency_s = load.call_seconds / load.jobs
+    per_s = per_day = 0.0
+    for limits, concurrency in accounts:
+        per_s += _least(
+            [
+                limits.rpm and limits.rpm * RATE_USED / 60,
+                limits.tpm and limits.tpm / tokens_per_job / 60,
+                concurrency and latency_s and concurrency / latency_s,
+            ]
+        )
+        per_day += _least([limits.rpd, limits.tpd and limits.tpd / tokens_per_job])
+    full_days = max(0, math.ceil(load.jobs / per_day) - 1)
+    on_last_day = load.jobs - full_days * per_day if full_days else load.jobs
+    return max(load.jobs / per_s, full_days * _DAY_S + on_last_day / per_s)
+
+
+def _least(rates: Iterable[float | None]) -> float:
+    return min((rate for rate in rates if rate), default=math.inf)

@@ -1,0 +1,172 @@
+"""From a file to a checked sweep. Every fault is reported with its place, before anything is stored."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import RootModel
+
+from orchestrator.datasets.sample import Dataset
+from orchestrator.datasets.sources import open_datasets
+from orchestrator.errors import InputError, suggestion
+from orchestrator.files.documents import Document, read_yaml, validated
+from orchestrator.prompts.strategy import load_strategy
+from orchestrator.scoring.judge import Scorer
+from orchestrator.sweeps.accounts import AccountSpec
+from orchestrator.sweeps.names import Name
+from orchestrator.sweeps.spec import SweepSpec
+from orchestrator.sweeps.sweep import Sweep, relative_to
+
+if TYPE_CHECKING:
+    from orchestrator.store.database import Connection
+
+MAX_JOBS = 100_000_000
+
+Connect = Callable[[], "Connection"]  # called only where a data set is a stored one
+
+
+def load_sweep(path: Path, connect: Connect | None) -> Sweep:
+    document = read_yaml(path)
+    if isinstance(document.data, dict):
+        document = replace(document, data={"name": path.stem, **document.data})
+    return build_sweep(document, path.parent, connect)
+
+
+def load_accounts(path: Path) -> dict[str, AccountSpec]:
+    return _accounts(_accounts_document(path), path.parent)
+
+
+def build_sweep(document: Document, base_dir: Path, connect: Connect | None) -> Sweep:
+    """Paths in the document are relative to `base_dir`."""
+    spec, place = _read_spec(document, base_dir)
+    _check_models(spec, place)
+    with _placed(place("equivalents")):
+        Scorer(spec.equivalents)
+    _refuse_repeated("strategy", ((each.name, place("strategies", i)) for i, each in enumerate(spec.strategies)))
+    strategies = []
+    for index, entry in enumerate(spec.strategies):
+        with _placed(place("strategies", index)):
+            strategies.append(load_strategy(entry, base_dir))
+    opened: list[tuple[Dataset, int]] = []
+    for index, selection in enumerate(spec.datasets):
+        with _placed(place("datasets", index)):
+            datasets = open_datasets(selection, base_dir=base_dir, seed=spec.seed, connect=connect)
+        opened += [(dataset, index) for dataset in datasets]
+    _refuse_repeated("data set", ((dataset.name, place("datasets", index)) for dataset, index in opened))
+    sources = {dataset.name: spec.datasets[index].source for dataset, index in opened}
+    sweep = Sweep(spec, [dataset for dataset, _ in opened], sources, strategies, place)
+    if sweep.job_count > MAX_JOBS:
+        raise InputError(
+            f"This sweep has {sweep.job_count:,} jobs, which is past the limit of {MAX_JOBS:,}. "
+            "Lower `repeats` or a `limit`, or split it.",
+            document.name,
+        )
+    _check_budget(sweep)
+    return sweep
+
+
+def require_keys(sweep: Sweep) -> None:
+    for name, account in sweep.accounts.items():
+        if missing := account.missing_keys():
+            raise InputError(
+                f"Account '{name}' needs a key in {', '.join(missing)}. Export it, or put it in a .env file.",
+                sweep.place("accounts", name, "key_env"),
+            )
+
+
+class _AccountsFile(RootModel[dict[Name, AccountSpec]]):
+    pass
+
+
+def _accounts_document(path: Path) -> Document:
+    """The mapping of accounts, or a file (such as a sweep) that has it under `accounts`."""
+    document = read_yaml(path)
+    inner = document.data.get("accounts") if isinstance(document.data, dict) else None
+    return document.part("accounts") if isinstance(inner, dict) and "provider" not in inner else document
+
+
+def _accounts(document: Document, base_dir: Path) -> dict[str, AccountSpec]:
+    return _locate_local_models(validated(_AccountsFile, document).root, base_dir, document.where)
+
+
+def _read_spec(document: Document, base_dir: Path) -> tuple[SweepSpec, Callable[..., str]]:
+    accounts_file = document.data.get("accounts") if isinstance(document.data, dict) else None
+    if not isinstance(accounts_file, str):
+        spec = validated(SweepSpec, document)
+        accounts = _locate_local_models(spec.accounts, base_dir, lambda *keys: document.where("accounts", *keys))
+        return _with_paths(spec, accounts, base_dir), document.where
+
+    path = base_dir / Path(accounts_file).expanduser()
+    with _placed(document.where("accounts")):
+        elsewhere = _accounts_document(path)
+    accounts = _accounts(elsewhere, path.parent)
+    inline = {name: account.model_dump(exclude_unset=True) for name, account in accounts.items()}
+    spec = validated(SweepSpec, replace(document, data={**document.data, "accounts": inline}))
+
+    def place(*keys: Any) -> str:
+        return elsewhere.where(*keys[1:]) if keys[:1] == ("accounts",) else document.where(*keys)
+
+    return _with_paths(spec, accounts, base_dir), place
+
+
+def _with_paths(spec: SweepSpec, accounts: dict[str, AccountSpec], base_dir: Path) -> SweepSpec:
+    """Workers have no sweep file to be relative to."""
+    changes: dict[str, Any] = {"accounts": accounts}
+    if spec.metrics:
+        changes["metrics"] = {
+            name: str(folder) if model and (folder := relative_to(base_dir, model)).is_dir() else model
+            for name, model in spec.metrics.items()
+        }
+    return spec.model_copy(update=changes)
+
+
+def _locate_local_models(
+    accounts: dict[str, AccountSpec], base_dir: Path, place: Callable[..., str]
+) -> dict[str, AccountSpec]:
+    located = dict(accounts)
+    for name, account in accounts.items():
+        if account.provider == "local" and not account.base_url:
+            from orchestrator.embedded.models import resolve_model
+
+            with _placed(place(name, "models")):
+                models = {model: resolve_model(model_id, base_dir) for model, model_id in account.models.items()}
+            located[name] = account.model_copy(update={"models": models})
+    return located
+
+
+def _check_models(spec: SweepSpec, place: Callable[..., str]) -> None:
+    _refuse_repeated("model", ((model.name, place("models", index)) for index, model in enumerate(spec.models)))
+    served = sorted({model for account in spec.accounts.values() for model in account.models})
+    for index, model in enumerate(spec.models):
+        if model.name not in served:
+            advice = suggestion(model.name, served) or f" They serve: {', '.join(served)}."
+            raise InputError(f"No account serves the model '{model.name}'.{advice}", place("models", index))
+
+
+def _check_budget(sweep: Sweep) -> None:
+    for route in sweep.routes if sweep.spec.budget_usd is not None else ():
+        if route.price is None:
+            raise InputError(
+                f"`budget_usd` needs prices, and account '{route.account}' gives none for '{route.model}'. "
+                "Add them under its `prices` (0 if it is free).",
+                sweep.place("budget_usd"),
+            )
+
+
+def _refuse_repeated(what: str, places: Iterable[tuple[str, str]]) -> None:
+    seen = set()
+    for name, place in places:
+        if name in seen:
+            raise InputError(f"The {what} '{name}' is listed twice. Remove one, or give it another `name`.", place)
+        seen.add(name)
+
+
+@contextmanager
+def _placed(place: str) -> Iterator[None]:
+    """Lead an error from a file that the sweep names with the line that names it."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(str(error), place) from None

@@ -1,0 +1,158 @@
+"""What a sweep would do, worked out without a call."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from orchestrator.prompts.strategy import Message, as_text
+from orchestrator.sweeps.estimates import Load, estimate_cost_usd, estimate_seconds
+from orchestrator.sweeps.sweep import Setup, Sweep
+from orchestrator.sweeps.tokens import (
+    UNCAPPED_OUTPUT_TOKENS,
+    ample_input_tokens,
+    cost_usd,
+    likely_input_tokens,
+    output_cap,
+)
+
+_PROMPTS_READ = 1000  # of each data set and strategy, spread over its values of k
+_TYPICAL_OUTPUT_TOKENS = {"direct": 15, "cot": 250, "pot": 250}
+_ROOM_TO_REASON_TOKENS = 128
+
+Previews = dict[tuple[str, int | None, str], list[list[Message]]]  # by data set, k and strategy
+
+
+@dataclass(frozen=True)
+class Cell:
+    model: str
+    dataset: str
+    strategy: str
+    k: int | None
+    jobs: int
+
+
+@dataclass(frozen=True)
+class ModelEstimate:
+    model: str
+    jobs: int
+    input_tokens: int
+    output_tokens: int  # a guess from the strategy; a pilot measures it
+    max_output_tokens: int | None
+    cost_usd: float | None
+    max_cost_usd: float | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    jobs: int
+    cells: list[Cell]
+    models: list[ModelEstimate]
+    cost_usd: float | None  # None unless every model has prices
+    seconds: float | None  # None where no rate limit binds
+    sample_prompts: dict[str, str]  # by strategy
+    warnings: list[str]
+
+
+def preview_prompts(sweep: Sweep, each_dataset: int) -> Previews:
+    """The first prompts of every cell. Rendering them brings a template's faults to light."""
+    previews: Previews = {}
+    for dataset in sweep.datasets:
+        renderers = {strategy.name: strategy.renderer(dataset) for strategy in sweep.strategies}
+        for k in dataset.counts:
+            samples = list(islice(dataset.samples(k), max(1, each_dataset // len(dataset.counts))))
+            for name, render in renderers.items():
+                previews[dataset.name, k, name] = [render(sample) for sample in samples]
+    return previews
+
+
+def call_ceiling_usd(sweep: Sweep, previews: Previews) -> float | None:
+    """The most that one call is expected to cost."""
+    longest = _longest_prompt_tokens(previews)
+    return max(
+        (
+            cost_usd(longest, _cap(setup) or UNCAPPED_OUTPUT_TOKENS, route.price.input, route.price.output)
+            for route in sweep.routes
+            for setup in sweep.setups
+            if route.price and setup.model == route.model
+        ),
+        default=None,
+    )
+
+
+def make_plan(sweep: Sweep) -> Plan:
+    previews = preview_prompts(sweep, _PROMPTS_READ)
+    mean_input = {key: sum(map(likely_input_tokens, prompts)) / len(prompts) for key, prompts in previews.items()}
+    cells = []
+    likely: dict[str, Load] = defaultdict(Load)
+    most: dict[str, Load] = defaultdict(Load)
+    for setup in sweep.setups:
+        cap, typical = _cap(setup), _TYPICAL_OUTPUT_TOKENS[setup.strategy.style]
+        for dataset in sweep.datasets:
+            for k, count in dataset.counts.items():
+                jobs = count * sweep.spec.repeats
+                cells.append(Cell(setup.model, dataset.name, setup.strategy.name, k, jobs))
+                input_tokens = jobs * mean_input[dataset.name, k, setup.strategy.name]
+                likely[setup.model] += Load(jobs, input_tokens, jobs * min(typical, cap or typical))
+                most[setup.model] += Load(jobs, input_tokens, jobs * (cap or 0))
+    uncapped = {setup.model for setup in sweep.setups if not _cap(setup)}
+    models = [
+        ModelEstimate(
+            model=model,
+            jobs=round(load.jobs),
+            input_tokens=round(load.input_tokens),
+            output_tokens=round(load.output_tokens),
+            max_output_tokens=None if model in uncapped else round(most[model].output_tokens),
+            cost_usd=estimate_cost_usd(sweep, model, load),
+            max_cost_usd=None if model in uncapped else estimate_cost_usd(sweep, model, most[model]),
+        )
+        for model, load in likely.items()
+    ]
+    costs = [model.cost_usd for model in models if model.cost_usd is not None]
+    total_cost = sum(costs) if len(costs) == len(models) else None
+    sample_prompts: dict[str, str] = {}
+    for (_, _, strategy), prompts in previews.items():
+        sample_prompts.setdefault(strategy, as_text(prompts[0]))
+    warnings = find_warnings(sweep, previews)
+    if total_cost is not None and sweep.spec.budget_usd is not None and total_cost > sweep.spec.budget_usd:
+        warnings.append(f"The estimate is above `budget_usd`, so the sweep may stop at ${sweep.spec.budget_usd:,.2f}.")
+    seconds = estimate_seconds(sweep, likely)
+    return Plan(sweep.spec.name, sweep.job_count, cells, models, total_cost, seconds, sample_prompts, warnings)
+
+
+def find_warnings(sweep: Sweep, previews: Previews) -> list[str]:
+    notes = [note for dataset in sweep.datasets for note in dataset.notes]
+    return list(dict.fromkeys([*notes, *_waste(sweep), *_calls_that_cannot_fit(sweep, previews)]))
+
+
+def _waste(sweep: Sweep) -> Iterator[str]:
+    repeats = sweep.spec.repeats
+    for setup in sweep.setups:
+        if repeats > 1 and setup.params.get("temperature") == 0:
+            yield f"{setup.model}: {repeats} repeats at temperature 0 buy nearly the same answer {repeats} times."
+        elif repeats > 1 and "seed" in setup.params:
+            yield f"{setup.model}: {repeats} repeats with one `seed` parameter buy nearly the same answer."
+        if setup.strategy.style != "direct" and (cap := _cap(setup)) and cap < _ROOM_TO_REASON_TOKENS:
+            yield f"{setup.strategy.name}: max_tokens of {cap} will cut most replies short."
+
+
+def _calls_that_cannot_fit(sweep: Sweep, previews: Previews) -> Iterator[str]:
+    longest = _longest_prompt_tokens(previews)
+    for route in sweep.routes:
+        account = sweep.spec.accounts[route.account]
+        needed = longest + max(_cap(setup) or 0 for setup in sweep.setups if setup.model == route.model)
+        for limits in filter(None, [account.limits, account.model_limits.get(route.model)]):
+            if (least := min(filter(None, [limits.tpm, limits.tpd]), default=needed)) < needed:
+                yield (
+                    f"{route.account}: one call may need {needed:,} tokens (prompt and max_tokens), which is over its "
+                    f"limit of {least:,}. Such jobs fail without a call."
+                )
+
+
+def _cap(setup: Setup) -> int | None:
+    return output_cap(setup.params, setup.max_tokens)
+
+
+def _longest_prompt_tokens(previews: Previews) -> int:
+    return max(ample_input_tokens(prompt) for prompts in previews.values() for prompt in prompts)

@@ -1,0 +1,112 @@
+"""The fields of a sweep file."""
+
+from typing import Annotated, Any
+
+import orjson
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from orchestrator.datasets.selection import Selection
+from orchestrator.errors import suggestion
+from orchestrator.prompts.strategy import StrategySpec
+from orchestrator.scoring.similarity import METRICS
+from orchestrator.sweeps.accounts import AccountSpec, Amount, Strict, Whole
+from orchestrator.sweeps.names import Label, Name
+
+MAX_OUTPUT_TOKENS = 10_000_000
+
+
+def check_params(params: dict[str, Any]) -> dict[str, Any]:
+    for name in ("model", "messages"):
+        if name in params:
+            raise ValueError(f"`{name}` is set by the sweep, and cannot be a parameter.")
+    if params.get("stream"):
+        raise ValueError("Replies are read whole, so `stream` cannot be set.")
+    if params.get("n") not in (None, 1):
+        raise ValueError("Only one reply of a call is scored, so `n` would waste the others. Use `repeats`.")
+    cap = params.get("max_tokens")
+    if cap is not None and (type(cap) is not int or not 1 <= cap <= MAX_OUTPUT_TOKENS):
+        raise ValueError(f"`max_tokens` must be a whole number from 1 to {MAX_OUTPUT_TOKENS:,}, but is {cap!r}.")
+    if not isinstance(params.get("temperature"), int | float | None):
+        raise ValueError(f"`temperature` must be a number, but is {params['temperature']!r}.")
+    try:
+        encoded = orjson.dumps(params)
+    except TypeError as error:
+        raise ValueError(f"Parameters are sent as JSON, and these cannot be: {error}.") from None
+    if rb"\u0000" in encoded or orjson.loads(encoded) != params:
+        raise ValueError("A parameter cannot hold a NUL character, an infinity or NaN.")
+    return params
+
+
+Params = Annotated[dict[str, Any], AfterValidator(check_params)]
+
+
+def _own_params(strategy: StrategySpec) -> StrategySpec:
+    check_params(strategy.params)
+    return strategy
+
+
+class ModelSpec(Strict):
+    name: Label
+    params: Params = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, value: Any) -> Any:
+        return {"name": str(value)} if isinstance(value, str | int | float) else value
+
+
+class Judging(Strict):
+    """The fields that decide what becomes of a reply. Workers read them from the stored sweep."""
+
+    equivalents: dict[Label, list[Label]] = {}
+    metrics: dict[str, str | None] | None = None  # each with its model, or None for the usual one
+    program_timeout_s: Annotated[Amount, Field(gt=0, le=3600)] = 80
+
+    @field_validator("equivalents", mode="before")
+    @classmethod
+    def _one_word_or_many(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return {term: [words] if isinstance(words, str) else words for term, words in value.items()}
+
+    @field_validator("metrics", mode="before")
+    @classmethod
+    def _names_alone(cls, value: Any) -> Any:
+        names = [value] if isinstance(value, str) else value
+        return dict.fromkeys(map(str, names)) if isinstance(names, list) else value
+
+    @field_validator("metrics")
+    @classmethod
+    def _known_metrics(cls, metrics: dict[str, str | None] | None) -> dict[str, str | None] | None:
+        for name in metrics or ():
+            if name not in METRICS:
+                advice = suggestion(name.lower(), METRICS) or f" The metrics are: {', '.join(METRICS)}."
+                raise ValueError(f"Unknown metric '{name}'.{advice}")
+        return metrics
+
+    @classmethod
+    def of(cls, stored_spec: dict[str, Any]) -> "Judging":
+        return cls.model_validate({name: value for name, value in stored_spec.items() if name in cls.model_fields})
+
+    @property
+    def metric_models(self) -> dict[str, str | None]:
+        return dict.fromkeys(METRICS) if self.metrics is None else self.metrics
+
+
+class SweepSpec(Judging):
+    name: Name
+    seed: Annotated[int, Field(ge=-(2**63), lt=2**63)] = 0
+    accounts: Annotated[dict[Name, AccountSpec], Field(min_length=1)]
+    models: Annotated[list[ModelSpec], Field(min_length=1)]
+    datasets: Annotated[list[Selection], Field(min_length=1)]
+    strategies: Annotated[list[Annotated[StrategySpec, AfterValidator(_own_params)]], Field(min_length=1)] = Field(
+        default=["direct"], validate_default=True
+    )
+    repeats: Whole = 1
+    params: Params = {}
+    budget_usd: Amount | None = None
+
+    @field_validator("models", "datasets", "strategies", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value

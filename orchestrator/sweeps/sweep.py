@@ -1,0 +1,101 @@
+"""A sweep that has been read and checked, with its data sets open and its prompts ready to render."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from orchestrator.datasets.sample import Dataset
+from orchestrator.prompts.strategy import Strategy
+from orchestrator.sweeps.accounts import AccountSpec, Price
+from orchestrator.sweeps.spec import SweepSpec
+from orchestrator.version import VERSION
+
+
+@dataclass(frozen=True)
+class Setup:
+    """One model, asked with one strategy."""
+
+    model: str
+    strategy: Strategy
+    params: Mapping[str, Any]  # without max_tokens
+    max_tokens: int | None
+
+
+@dataclass(frozen=True)
+class Route:
+    model: str
+    account: str
+    provider_model: str
+    fallback: bool
+    price: Price | None
+
+
+@dataclass(frozen=True)
+class Sweep:
+    spec: SweepSpec
+    datasets: list[Dataset]
+    sources: Mapping[str, str]  # of each data set, by its name
+    strategies: list[Strategy]
+    place: Callable[..., str]  # file:line of a key path, for errors found later
+
+    @property
+    def setups(self) -> list[Setup]:
+        return list(self._setups())
+
+    def _setups(self) -> Iterator[Setup]:
+        for model in self.spec.models:
+            for entry, strategy in zip(self.spec.strategies, self.strategies, strict=True):
+                # The model's come last: what a model rejects or needs, it does under every strategy.
+                merged = {**self.spec.params, **entry.params, **model.params}
+                params = {name: value for name, value in merged.items() if value is not None}
+                max_tokens = params.pop("max_tokens", None)
+                yield Setup(model.name, strategy, params, max_tokens)
+
+    @property
+    def routes(self) -> list[Route]:
+        return [
+            Route(model.name, name, account.models[model.name], account.fallback, account.price_of(model.name))
+            for model in self.spec.models
+            for name, account in self.spec.accounts.items()
+            if model.name in account.models
+        ]
+
+    @property
+    def accounts(self) -> dict[str, AccountSpec]:
+        """Those that serve one of the sweep's models."""
+        return {route.account: self.spec.accounts[route.account] for route in self.routes}
+
+    @property
+    def sample_count(self) -> int:
+        return sum(sum(dataset.counts.values()) for dataset in self.datasets)
+
+    @property
+    def job_count(self) -> int:
+        return self.sample_count * len(self.spec.models) * len(self.strategies) * self.spec.repeats
+
+    @property
+    def runs_programs(self) -> bool:
+        return any(strategy.style == "pot" for strategy in self.strategies)
+
+    def measures_similarity(self, dataset: Dataset, strategy: Strategy) -> bool:
+        if self.spec.metrics is None:
+            return dataset.templated and strategy.style == "direct"
+        return bool(self.spec.metrics) and strategy.style != "pot"
+
+    def fingerprint(self) -> str:
+        """Equal for two sweeps that have the same jobs, judged in the same way."""
+        parts = [
+            VERSION,
+            self.spec.model_dump(mode="json", exclude={"accounts", "budget_usd"}),
+            [[dataset.name, dataset.content_hash, list(dataset.counts.items())] for dataset in self.datasets],
+            [strategy.fingerprint for strategy in self.strategies],
+        ]
+        return hashlib.sha256(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def relative_to(base_dir: Path, path: str) -> Path:
+    return (base_dir / Path(path).expanduser()).absolute()

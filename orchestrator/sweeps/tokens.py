@@ -1,0 +1,32 @@
+"""Token counts, where no tokenizer or reply is at hand."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+UNCAPPED_OUTPUT_TOKENS = 1024  # assumed of a reply whose length nothing limits
+_TOKENS_PER_MESSAGE = 8  # the chat template's own
+
+Messages = Iterable[Mapping[str, Any]]
+
+
+def likely_tokens(text: str) -> int:
+    return len(text) // 4 + 1
+
+
+def likely_input_tokens(messages: Messages) -> int:
+    return sum(likely_tokens(message["content"]) + _TOKENS_PER_MESSAGE for message in messages)
+
+
+def ample_input_tokens(messages: Messages) -> int:
+    """On the high side, for what must not be exceeded."""
+    return sum(len(message["content"].encode()) // 3 + _TOKENS_PER_MESSAGE for message in messages)
+
+
+def output_cap(params: Mapping[str, Any], max_tokens: int | None) -> int | None:
+    """A cap given under the provider's own name for it passes through as a parameter, and counts all the same."""
+    passed_through = params.get("max_completion_tokens")
+    return max_tokens or (passed_through if isinstance(passed_through, int) and passed_through > 0 else None)
+
+
+def cost_usd(input_tokens: float, output_tokens: float, input_price: float, output_price: float) -> float:
+    return (input_tokens * input_price + output_tokens * output_price) / 1e6
