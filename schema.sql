@@ -93,7 +93,8 @@ create table sample_texts (
     story text not null,
     question text not null,
     truth text not null,
-    detail json not null
+    detail json not null,
+    people text[]                               -- for the scorer: who is asked about (a, b), and a's gender
 );
 
 -- `messages` is a list of {role, content}.
@@ -166,7 +167,8 @@ create table replies (
     refused boolean not null default false,
     finish_reason text,
     response text not null,
-    reasoning text
+    reasoning text,
+    served_model text                           -- what the reply calls its model, such as a dated snapshot
 );
 
 create table program_runs (
@@ -200,6 +202,8 @@ create table unavailable_metrics (
 create table accounts (
     name text primary key,
     config jsonb not null,
+    concurrency integer not null,               -- as given, or else as derived
+    day_zone text not null,
     busy_at timestamptz,                        -- when a worker last had calls to make; limits restart from it
     updated_at timestamptz not null default now()
 );
@@ -244,6 +248,15 @@ create table daily_usage (
     requests bigint not null,
     tokens bigint not null,
     primary key (account, day, provider_model)
+);
+
+-- The last minute's calls, in steps of five seconds. Only for display: Redis enforces the minute's limits.
+create table recent_usage (
+    account text not null,
+    since timestamptz not null,
+    requests bigint not null,
+    tokens bigint not null,
+    primary key (account, since)
 );
 
 create table workers (
@@ -360,8 +373,9 @@ begin
     perform pg_advisory_xact_lock(hashtextextended('lease ' || the_account, 0));
     update accounts set busy_at = now()
     where name = the_account and its_demand > 0 and (busy_at is null or busy_at < now() - interval '1 s');
-    delete from leases where account = the_account and provider_model = the_model
-                         and (expires_at < now() or worker = the_worker);
+    delete from leases
+    where account = the_account and provider_model = the_model
+      and (worker = the_worker or expires_at < now() and pg_postmaster_start_time() < now() - interval '3 s');
     -- Odd slots go to the last in this order, which changes every few seconds so that no worker starves.
     for rival in
         select *, count(*) over () - row_number() over ranking + 1 as still_to_serve
@@ -426,3 +440,54 @@ from sweeps s join tallies t on t.sweep_id = s.id, lateral (select t.generation 
 where not s.playground
 group by s.id, t.model
 having sum(unreplied + unjudged + done + failed) filter (where live) > 0;
+
+-- Each account's state and its usage against its limits. `state` is `ready`, `no_worker`, or why it is parked:
+-- `quota`, `daily_limit`, `down`, `bad_key` or `bad_model`. Where only some models are parked, it stays `ready`.
+create view account_status as
+select a.name as account, a.config ->> 'provider' as provider,
+       coalesce(park.kind, case when crew.workers = 0 then 'no_worker' else 'ready' end) as state,
+       park.reason, park.until as parked_until,
+       array(select provider_model from parks p
+             where p.account = a.name and provider_model <> '' and (until > now()) is not false
+             order by 1) as parked_models,
+       crew.workers,
+       (select coalesce(sum(in_flight), 0) from leases l
+        where l.account = a.name and provider_model = '' and expires_at > now()) as in_flight,
+       a.concurrency,
+       last_minute.requests as requests_last_minute, (a.config #>> '{limits,rpm}')::bigint as rpm,
+       last_minute.tokens as tokens_last_minute, (a.config #>> '{limits,tpm}')::bigint as tpm,
+       today.requests as requests_today, (a.config #>> '{limits,rpd}')::bigint as rpd,
+       today.tokens as tokens_today, (a.config #>> '{limits,tpd}')::bigint as tpd,
+       ((now() at time zone a.day_zone)::date + 1)::timestamp at time zone a.day_zone as day_resets_at
+from accounts a
+cross join lateral (select count(*) as workers from workers w
+                    where a.name = any(w.accounts) and seen_at > now() - interval '10 s') as crew
+cross join lateral (select coalesce(sum(requests), 0)::bigint as requests, coalesce(sum(tokens), 0)::bigint as tokens
+                    from recent_usage u where u.account = a.name and since > now() - interval '60 s') as last_minute
+cross join lateral (select coalesce(sum(requests), 0)::bigint as requests, coalesce(sum(tokens), 0)::bigint as tokens
+                    from daily_usage u
+                    where u.account = a.name and day = (now() at time zone a.day_zone)::date) as today
+left join lateral (
+    select * from parks p
+    where p.account = a.name and (until > now()) is not false
+      and (p.provider_model = '' or not exists (
+          select from routes r
+          where r.account = a.name and not exists (
+              select from parks q
+              where (q.account, q.provider_model) = (r.account, r.provider_model) and (q.until > now()) is not false)))
+    order by p.provider_model <> '', until limit 1
+) as park on true;
+
+-- Puts a batch's jobs back where they were before it, and returns how many. Jobs that have moved on are left alone.
+create function release_jobs(the_batch bigint, ids bigint[], crashed boolean) returns bigint language sql as $$
+    with released as (
+        update jobs
+        set batch = null,
+            crashes = crashes + (crashed and state = 'queued')::integer,
+            state = case state when 'queued' then 'pending' when 'judging' then 'replied' else state end,
+            similarity = case similarity when 'queued' then 'pending' else similarity end
+        where id = any(ids) and batch = the_batch
+        returning id
+    )
+    select count(*) from released;
+$$;

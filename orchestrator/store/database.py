@@ -9,7 +9,7 @@ import psycopg
 from psycopg.rows import dict_row
 from psycopg.types.json import set_json_loads
 
-from orchestrator.errors import ServiceError
+from orchestrator.errors import ServiceError, UnreachableError
 
 SCHEMA_VERSION = 1
 MIGRATIONS = Path(__file__).with_name("migrations")  # N.sql takes version N - 1 to N
@@ -46,7 +46,7 @@ def connect_unchecked(url: str) -> Connection:
     try:
         db = psycopg.connect(url, autocommit=True, row_factory=dict_row, client_encoding="utf8", **_NETWORK)
     except psycopg.OperationalError as error:
-        raise ServiceError(f"Cannot reach Postgres: {first_line(error)}") from None
+        raise UnreachableError(f"Cannot reach Postgres: {first_line(error)}") from None
     except psycopg.ProgrammingError:  # its message quotes the URL, password and all
         raise ServiceError("Cannot reach Postgres: INFERSWEEP_DATABASE_URL is not a postgresql:// URL.") from None
     set_json_loads(orjson.loads, db)
@@ -54,9 +54,12 @@ def connect_unchecked(url: str) -> Connection:
     return db
 
 
-def prefer_indexes(db: Connection) -> None:
-    """For connections that touch a few rows at a time: tables grow here much faster than their statistics."""
-    db.execute("set enable_seqscan = off; set enable_bitmapscan = off; set enable_mergejoin = off")
+def prefer_indexes(db: Connection, *, in_this_transaction: bool = False) -> None:
+    """For queries that touch a few rows at a time: tables grow here much faster than their statistics."""
+    db.execute(
+        "select set_config('enable_' || step, 'off', %s) from unnest('{seqscan,bitmapscan,mergejoin}'::text[]) as step",
+        [in_this_transaction],
+    )
 
 
 def migrate(db: Connection) -> int | None:

@@ -1,0 +1,74 @@
+"""What a user can do to a stored sweep."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from orchestrator.errors import NotFoundError, suggestion
+from orchestrator.store import rescoring
+from orchestrator.store.database import Connection, in_transaction, prefer_indexes
+from orchestrator.store.enqueue import sweep_lock
+from orchestrator.store.queries import load_queries
+
+_SQL = load_queries(Path(__file__).with_suffix(".sql"))
+
+
+def sweep_names(db: Connection) -> list[str]:
+    return [row["name"] for row in db.execute(_SQL["names"])]
+
+
+def sweep_id(db: Connection, name: str) -> int:
+    row = db.execute(_SQL["find"], {"name": name}).fetchone() if name.isprintable() else None
+    if row is None:
+        advice = suggestion(name, sweep_names(db)) or " `orchestrator status` lists the sweeps."
+        raise NotFoundError(f"There is no sweep named '{name}'.{advice}")
+    return int(row["id"])
+
+
+def pause(db: Connection, name: str) -> None:
+    _set_state(db, name, "paused")
+
+
+def cancel(db: Connection, name: str) -> None:
+    _set_state(db, name, "cancelled")
+
+
+def activate(db: Connection, name: str) -> None:
+    _set_state(db, name, "active")
+
+
+def resume(db: Connection, name: str, *, retry_failed: bool = False) -> int:
+    """Also tries the sweep's parked accounts at once. Returns how many failed jobs were reopened."""
+    key = {"sweep": sweep_id(db, name)}
+    reopened = in_transaction(db, lambda: db.execute(_SQL["reopen_failed"], key).rowcount) if retry_failed else 0
+    db.execute(_SQL["retry_accounts"], key)
+    activate(db, name)
+    return reopened
+
+
+def rescore(db: Connection, name: str) -> rescoring.Rescored:
+    sweep_id(db, name)
+    with sweep_lock(db, name):
+        return rescoring.rescore(db, name)
+
+
+def commonest_failures(db: Connection, name: str, limit: int = 5) -> list[dict[str, Any]]:
+    return db.execute(_SQL["failures"], {"sweep": sweep_id(db, name), "limit": limit}).fetchall()
+
+
+def delete(db: Connection, name: str) -> None:
+    cancel(db, name)
+    with sweep_lock(db, name):
+        in_transaction(db, partial(_delete, db, sweep_id(db, name)))
+
+
+def _delete(db: Connection, sweep: int) -> None:
+    prefer_indexes(db, in_this_transaction=True)
+    db.execute("select set_config('infersweep.sweep', %s, true)", [str(sweep)])  # `create` takes no parameters
+    db.execute(_SQL["delete_jobs"])
+    db.execute("analyze deleted_jobs")
+    db.execute(_SQL["delete_the_rest"], {"sweep": sweep})
+
+
+def _set_state(db: Connection, name: str, state: str) -> None:
+    db.execute(_SQL["set_state"], {"sweep": sweep_id(db, name), "state": state})

@@ -1,0 +1,39 @@
+-- name: names
+select name from sweeps where not playground order by id;
+
+-- name: find
+select id from sweeps where name = %(name)s;
+
+-- name: set_state
+update sweeps set state = %(state)s, updated_at = now() where id = %(sweep)s;
+
+-- name: retry_accounts
+with no_halts as (delete from halts where sweep_id = %(sweep)s)
+delete from parks where account in (select account from routes where sweep_id = %(sweep)s);
+
+-- name: reopen_failed
+update jobs j set state = 'pending', error = null, attempts = 0, crashes = 0, account = null, provider_model = null
+from sweeps s
+where s.id = %(sweep)s and j.sweep_id = s.id and j.generation = s.generation and j.state = 'failed';
+
+-- name: failures
+select j.model, j.error, count(*) as jobs
+from sweeps s join jobs j on j.sweep_id = s.id and j.generation = s.generation
+where s.id = %(sweep)s and j.state = 'failed'
+group by 1, 2 order by 3 desc, 1, 2 limit %(limit)s;
+
+-- name: delete_jobs
+-- First and apart: the next statement must also see the replies that workers stored while this one waited for them.
+create temporary table deleted_jobs on commit drop as
+with deleted as (delete from jobs where sweep_id = current_setting('infersweep.sweep')::integer returning id)
+select id from deleted;
+
+-- name: delete_the_rest
+with deleted_samples as (delete from samples where sweep_id = %(sweep)s returning id),
+     no_texts as (delete from sample_texts where sample in (select id from deleted_samples)),
+     no_prompts as (delete from prompts where sample in (select id from deleted_samples)),
+     no_replies as (delete from replies where job in (select id from deleted_jobs)),
+     no_runs as (delete from program_runs where job in (select id from deleted_jobs)),
+     no_tallies as (delete from tallies where sweep_id = %(sweep)s),
+     no_paces as (delete from paces where sweep_id = %(sweep)s)
+delete from sweeps where id = %(sweep)s;

@@ -1,0 +1,108 @@
+"""Judging replies that are already stored. Nothing here makes a call."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from orchestrator.datasets.sample import AnswerKind
+from orchestrator.scoring.judge import Judgement, Scorer, Target
+from orchestrator.scoring.programs import extract_program
+from orchestrator.store.database import Connection, in_transaction, one_row
+from orchestrator.store.queries import as_json, load_queries
+from orchestrator.sweeps.spec import Judging
+
+_SQL = load_queries(Path(__file__).with_suffix(".sql"))
+_PAGE_JOBS = 2000
+
+Row = dict[str, Any]
+
+
+@dataclass
+class Rescored:
+    replies: int = 0
+    changes: Counter[tuple[str, str]] = field(default_factory=Counter)  # by old and new outcome
+    programs_to_run: int = 0  # left for a worker
+    to_measure: int = 0  # similarities that were unavailable, left for a worker to try again
+
+
+def target_of(kind: AnswerKind, expected: str, people: list[Any] | None) -> Target:
+    return Target(kind, expected, (people[0], people[1]), people[2]) if people else Target(kind, expected)
+
+
+def stored_replies(db: Connection, jobs: Sequence[int]) -> list[Row]:
+    return db.execute(_SQL["stored_replies"], {"jobs": list(jobs)}).fetchall()
+
+
+def judge_stored(row: Row, scorer: Scorer, timeout_s: float) -> Judgement | str:
+    """The judgement, or else the program that has to run first."""
+    target = target_of(row["kind"], row["expected"], row["people"])
+    flags = {"truncated": row["truncated"], "refused": row["refused"]}
+    if row["style"] != "pot":
+        return scorer.reply(target, row["response"], **flags)
+    program = extract_program(row["response"])
+    if program is None:
+        return scorer.program(target, status=None, result=None, **flags)
+    if program != row["program"] or not _holds_under(row, timeout_s):
+        return program
+    return scorer.program(target, status=row["status"], result=row["result"], **flags)
+
+
+def judgement_row(row: Row, judgement: Judgement | None, run: Row | None = None) -> Row:
+    identity = {"id": row["id"], "state": row["state"], "answer_key": row["answer_key"], "run": run}
+    if judgement is None:
+        return identity
+    return identity | {"outcome": judgement.outcome, "extracted": judgement.extracted, "reversed": judgement.reversed}
+
+
+def store_judgements(db: Connection, rows: Sequence[Row]) -> None:
+    db.execute(_SQL["store_judgements"], {"rows": as_json(rows)})
+
+
+def rescore_changed_labels(db: Connection, name: str) -> None:
+    _rescore(db, one_row(db.execute(_SQL["sweep"], {"name": name})), ["replied"])
+
+
+def rescore(db: Connection, name: str) -> Rescored:
+    """Apply today's scorer to every reply of a sweep that exists."""
+    sweep = one_row(db.execute(_SQL["sweep"], {"name": name}))
+    rescored = _rescore(db, sweep, ["replied", "done"])
+    key = {"id": sweep["id"], "generation": sweep["generation"]}
+    rescored.to_measure = in_transaction(db, lambda: db.execute(_SQL["retry_metrics"], key).rowcount)
+    return rescored
+
+
+def _holds_under(run: Row, timeout_s: float) -> bool:
+    """Whether a stored run would have ended the same way under this time limit."""
+    if abs(run["timeout_s"] - timeout_s) < 0.001:
+        return True
+    return bool(run["timeout_s"] > timeout_s if run["status"] == "timeout" else run["run_ms"] <= timeout_s * 1000)
+
+
+def _rescore(db: Connection, sweep: Row, states: list[str]) -> Rescored:
+    judging = Judging.of(sweep["spec"])
+    scorer, rescored = Scorer(judging.equivalents), Rescored()
+    for page in _pages(db, sweep, states):
+        changed = []
+        for row in page:
+            judged = judge_stored(row, scorer, judging.program_timeout_s)
+            if isinstance(judged, str):
+                rescored.programs_to_run += 1
+                if row["state"] == "done":
+                    changed.append(judgement_row(row, None))
+            elif row["state"] != "done" or judged != Judgement(row["outcome"], row["extracted"], row["reversed"]):
+                changed.append(judgement_row(row, judged))
+                if row["outcome"]:
+                    rescored.changes[row["outcome"], judged.outcome] += 1
+        rescored.replies += len(page)
+        in_transaction(db, partial(store_judgements, db, changed))
+    return rescored
+
+
+def _pages(db: Connection, sweep: Row, states: list[str]) -> Iterator[list[Row]]:
+    with db.cursor("replies_to_rescore", withhold=True) as ids:
+        ids.execute(_SQL["ids_of_replies"], {"id": sweep["id"], "generation": sweep["generation"], "states": states})
+        while page := ids.fetchmany(_PAGE_JOBS):
+            yield [row for row in stored_replies(db, [row["id"] for row in page]) if row["state"] in states]

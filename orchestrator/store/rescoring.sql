@@ -1,0 +1,46 @@
+-- name: sweep
+select id, generation, spec from sweeps where name = %(name)s and not playground;
+
+-- name: ids_of_replies
+select id from jobs
+where sweep_id = %(id)s and generation = %(generation)s and state = any(%(states)s)
+order by id;
+
+-- name: stored_replies
+-- All that it takes to judge these jobs again.
+select j.id, j.state, j.answer_key, j.truncated, j.outcome, j.extracted, j.reversed, u.style, s.kind, s.expected,
+       t.people, r.response, r.refused, p.program, p.status, p.result, p.run_ms, p.timeout_s
+from unnest(%(jobs)s::bigint[]) as wanted (id)
+join jobs j using (id)
+join setups u on u.id = j.setup
+join samples s on s.id = j.sample
+join sample_texts t on t.sample = j.sample
+join replies r on r.job = j.id
+left join program_runs p on p.job = j.id;
+
+-- name: store_judgements
+-- A judgement against a label that has since changed is dropped, and so is one that someone else made first.
+-- With no outcome, the job goes back to have its program run.
+with judged as (
+    update jobs j
+    set state = case when r.outcome is null then 'replied' else 'done' end, batch = null,
+        outcome = r.outcome, extracted = r.extracted, reversed = coalesce(r.reversed, false),
+        similarity = case when j.similarity = 'queued' then 'pending' else j.similarity end
+    from json_to_recordset(%(rows)s::json) as r (
+        id bigint, state text, answer_key bigint, outcome text, extracted text, reversed boolean, run json)
+    where j.id = r.id and j.state = r.state and j.answer_key = r.answer_key
+    returning j.id, r.run
+)
+insert into program_runs (job, run_ms, timeout_s, status, program, result, output, error)
+select id, run.* from judged, json_to_record(judged.run) as run (
+    run_ms real, timeout_s real, status text, program text, result text, output text, error text)
+where judged.run is not null
+on conflict (job) do update
+set (run_ms, timeout_s, status, program, result, output, error)
+  = (excluded.run_ms, excluded.timeout_s, excluded.status, excluded.program, excluded.result, excluded.output,
+     excluded.error);
+
+-- name: retry_metrics
+with forgotten as (delete from unavailable_metrics where sweep_id = %(id)s returning metric)
+update jobs set similarity = 'pending'
+where exists (select from forgotten) and sweep_id = %(id)s and generation = %(generation)s and similarity = 'done';

@@ -1,0 +1,38 @@
+"""Postgres and Redis for one command, started only if it comes to need them."""
+
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from orchestrator.embedded.services import Services
+    from orchestrator.store.database import Connection
+    from orchestrator.sweeps.sweep import Sweep
+
+
+class Session(ExitStack):
+    @cached_property
+    def services(self) -> "Services":
+        from orchestrator.embedded.services import open_services
+
+        return self.enter_context(open_services())
+
+    def database(self) -> "Connection":
+        """A new connection, which lasts as long as the session."""
+        from orchestrator.store.database import connect
+
+        return self.enter_context(connect(self.services.database_url))
+
+    def check_redis(self) -> None:
+        from orchestrator.dispatch.queues import open_redis
+
+        open_redis(self.services.redis_url).close()
+
+    def load_sweep(self, path: Path) -> "Sweep":
+        """With the keys in a .env beside it."""
+        from orchestrator.environment import load_env_file
+        from orchestrator.sweeps.loading import load_sweep
+
+        load_env_file(path.parent)
+        return load_sweep(path, self.database)
