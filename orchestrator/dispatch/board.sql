@@ -1,0 +1,54 @@
+-- name: board
+-- Everything that decides what runs next, from one snapshot. `names` picks sweeps; without it, those with work left.
+with lanes as (
+    select s.id as sweep_id, t.model, sum(unreplied)::bigint as unreplied, sum(unjudged)::bigint as unjudged,
+           sum(done)::bigint as done, sum(failed)::bigint as failed, sum(truncated)::bigint as truncated,
+           sum(unmeasured)::bigint as unmeasured
+    from sweeps s join tallies t on t.sweep_id = s.id and t.generation = s.generation
+    group by 1, 2
+    having sum(unreplied + unjudged + done + failed) > 0
+), shown as (
+    select id, name, playground, state, generation, enqueued, planned_jobs, pilot, budget_usd, call_ceiling_usd,
+           created_at, (select coalesce(sum(cost_usd), 0) from tallies where sweep_id = s.id) as spent_usd,
+           not enqueued and %(names)s::text[] is not null and exists (
+               select from pg_locks
+               where locktype = 'advisory' and granted
+                 and database = (select oid from pg_database where datname = current_database())
+                 and (classid::bigint << 32 | objid::bigint) = hashtextextended('sweep ' || name, 0)) as enqueuing
+    from sweeps s
+    where case when %(names)s::text[] is not null then name = any(%(names)s::text[])
+               else state <> 'cancelled'
+                    and id in (select sweep_id from lanes where unreplied + unjudged + unmeasured > 0) end
+), its_routes as (
+    select * from routes where sweep_id in (select id from shown)
+)
+select
+    (select json_agg(shown order by id) from shown) as sweeps,
+    (select json_agg(x order by sweep_id, model) from (
+        select l.*, h.reason as halted, p.jobs_per_s,
+               (select max(crashes) from jobs j
+                where j.state = 'pending' and j.crashes >= 2
+                  and (j.sweep_id, j.generation, j.model) = (s.id, s.generation, l.model)) as suspect_crashes
+        from lanes l join shown s on s.id = l.sweep_id
+        left join halts h using (sweep_id, model)
+        left join paces p on (p.sweep_id, p.model) = (l.sweep_id, l.model) and measured_at > now() - interval '10 s'
+    ) as x) as lanes,
+    (select json_agg(x order by account) from (
+        select sweep_id, model, account, provider_model, fallback, input_price is not null as priced from its_routes
+    ) as x) as routes,
+    (select json_object_agg(name, config::text) from accounts where name in (select account from its_routes)) as accounts,
+    (select json_agg(x) from (
+        select account, provider_model, kind, reason, until, (until > now()) is not false as holds from parks
+    ) as x) as parks,
+    (select json_agg(x) from (
+        select accounts, only_sweep, sandbox_error from workers where seen_at > now() - interval '10 s' and not draining
+    ) as x) as workers,
+    (select json_agg(x) from (
+        select account, sum(in_flight) as in_flight, sum(demand) as demand from leases
+        where provider_model = '' and expires_at > now() group by 1
+    ) as x) as traffic,
+    (select json_agg(x order by id) from (
+        select id, stage, queue, sweep_id, generation, model, account, provider_model, remaining, probe, suspect,
+               recalled, worker is not null as claimed
+        from batches
+    ) as x) as batches;

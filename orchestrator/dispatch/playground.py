@@ -1,0 +1,97 @@
+"""One prompt, sent through the workers ahead of every sweep, under the same limits and fail-over."""
+
+import time
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from orchestrator.dispatch.status import SweepStatus, sweep_status
+from orchestrator.errors import InputError, NotFoundError, suggestion
+from orchestrator.prompts.strategy import Message
+from orchestrator.store import control
+from orchestrator.store.database import Connection, one_row
+from orchestrator.store.enqueue import store_accounts
+from orchestrator.store.queries import as_json, load_queries
+from orchestrator.sweeps.accounts import AccountSpec
+from orchestrator.sweeps.spec import check_params
+
+TIMEOUT_S = 28.0
+TINY_PROMPT: list[Message] = [{"role": "user", "content": "Reply with the word OK."}]
+TINY_TOKENS = 16
+_POLL_S = 0.1
+_SQL = load_queries(Path(__file__).with_suffix(".sql"))
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A reply, or else `error`: why there is none, in words."""
+
+    text: str | None = None
+    reasoning: str | None = None
+    error: str | None = None
+    account: str | None = None
+    provider_model: str | None = None
+    latency_ms: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    truncated: bool = False
+
+
+def ask(
+    db: Connection,
+    accounts: Mapping[str, AccountSpec],
+    model: str,
+    messages: Sequence[Message],
+    params: Mapping[str, Any],
+    timeout_s: float = TIMEOUT_S,
+) -> Answer:
+    """Blocks for at most `timeout_s`. Nothing of the prompt or its reply is kept."""
+    deadline, name = time.monotonic() + timeout_s, f"playground {uuid.uuid4()}"
+    serving = {account: spec for account, spec in accounts.items() if model in spec.models}
+    if not serving:
+        served = [each for spec in accounts.values() for each in spec.models]
+        raise InputError(f"No account serves the model '{model}'.{suggestion(model, served)}")
+    routes = [
+        {"account": account, "provider_model": spec.models[model], "fallback": spec.fallback}
+        for account, spec in serving.items()
+    ]
+    values = {"name": name, "model": model, "routes": as_json(routes)} | _request(messages, params)
+    with db.transaction():
+        store_accounts(db, serving)
+        job = one_row(db.execute(_SQL["ask"], values))["id"]
+    try:
+        while True:
+            status = sweep_status(db, name)
+            if row := db.execute(_SQL["answer"], {"job": job}).fetchone():
+                return Answer(**row)
+            if _is_hopeless(status) or time.monotonic() >= deadline:
+                reasons = " ".join(wait.message for wait in status.waits)
+                return Answer(error=reasons or f"No reply came within {timeout_s:.0f} s.")
+            time.sleep(_POLL_S)
+    finally:
+        with suppress(NotFoundError):
+            control.delete(db, name)
+
+
+def retry_accounts(db: Connection, accounts: Sequence[str]) -> None:
+    """Try these at once, whatever they were parked for."""
+    db.execute(_SQL["retry_now"], {"accounts": list(accounts)})
+
+
+def _request(messages: Sequence[Message], params: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        sent = {name: value for name, value in check_params(dict(params)).items() if value is not None}
+        encoded = as_json(messages)
+    except (ValueError, TypeError) as error:
+        raise InputError(str(error)) from None
+    if any("\0" in message["content"] for message in messages):
+        raise InputError("A prompt cannot hold a NUL character.")
+    return {"max_tokens": sent.pop("max_tokens", 0), "params": as_json(sent), "messages": encoded}
+
+
+def _is_hopeless(status: SweepStatus) -> bool:
+    """A worker may be just starting, but no park ends in time."""
+    return status.state in ("waiting", "blocked") and all(wait.kind != "no_worker" for wait in status.waits)

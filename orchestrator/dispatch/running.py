@@ -1,0 +1,103 @@
+"""Running a sweep to its end, for the command line and the Python API alike."""
+
+import time
+from typing import Protocol
+
+import psycopg
+
+from orchestrator.dispatch.child_worker import ChildWorker
+from orchestrator.dispatch.status import SweepStatus, sweep_status
+from orchestrator.embedded.services import Services
+from orchestrator.errors import UnreachableError
+from orchestrator.store import control
+from orchestrator.store.database import connect, first_line
+from orchestrator.store.enqueue import enqueue
+from orchestrator.store.session import Session
+from orchestrator.sweeps.loading import require_keys
+from orchestrator.sweeps.sweep import Sweep
+
+_POLL_S = 0.25
+_BLIP_S = 3.0  # a provider or sandbox that is back within this time was not down
+
+
+class Watcher(Protocol):
+    def tell(self, message: str) -> None: ...
+
+    def storing(self, samples: int, of: int) -> None: ...
+
+    def working(self, status: SweepStatus) -> None: ...
+
+
+def prepare_local_models(sweep: Sweep) -> None:
+    """Here, and not in a worker, so that the user sees the downloads."""
+    for route in sweep.routes:
+        account = sweep.spec.accounts[route.account]
+        if account.provider == "local" and not account.base_url:
+            from orchestrator.embedded.models import prepare_model
+
+            prepare_model(route.provider_model)
+
+
+def run_sweep(session: Session, sweep: Sweep, watcher: Watcher, *, pilot: int | None, wait: bool) -> SweepStatus:
+    """Enqueue and work until the sweep is finished or blocked; without `wait`, also once it has to wait."""
+    name = sweep.spec.name
+    require_keys(sweep)
+    session.check_redis()
+    services = session.services
+    if sweep.runs_programs:
+        from orchestrator.embedded.sandbox import open_sandbox
+
+        with open_sandbox():  # builds the image, or refuses the sweep, before any call
+            pass
+    prepare_local_models(sweep)
+    with ChildWorker() as worker:
+        try:
+            with connect(services.database_url) as db:
+
+                def on_progress(sweep_id: int, samples: int) -> None:
+                    if samples:
+                        worker.keep_running()
+                    else:
+                        control.activate(db, name)
+                        worker.arguments = [f"--only-sweep={sweep_id}", *(f"--account={a}" for a in sweep.accounts)]
+                    watcher.storing(samples, sweep.sample_count)
+
+                for warning in enqueue(db, sweep, pilot=pilot, on_progress=on_progress).warnings:
+                    watcher.tell(warning)
+            return _follow(services, name, worker, watcher, wait)
+        except KeyboardInterrupt:
+            watcher.tell("Stopping once the calls in flight are stored. Ctrl-C again gives them up.")
+            raise
+
+
+def _follow(services: Services, name: str, worker: ChildWorker, watcher: Watcher, wait: bool) -> SweepStatus:
+    moved_at, complained = time.monotonic(), False
+    told: set[str] = set()
+    while True:
+        try:
+            with connect(services.database_url) as db:
+                while True:
+                    status, complained = sweep_status(db, name), False
+                    watcher.working(status)
+                    for message in sorted(_news(status) - told):
+                        told.add(message)
+                        watcher.tell(message)
+                    kinds = {each.kind for each in status.waits}
+                    if status.state == "running" or "no_worker" in kinds:
+                        moved_at = time.monotonic()
+                    patience_s = _BLIP_S if kinds & {"down", "sandbox", "no_worker"} else 0
+                    stands_still = status.state != "running" and time.monotonic() - moved_at >= patience_s
+                    if status.state in ("finished", "cancelled", "blocked") or (stands_still and not wait):
+                        return status
+                    worker.keep_running()
+                    time.sleep(_POLL_S)
+        except (psycopg.OperationalError, UnreachableError) as error:
+            if not complained:
+                watcher.tell(f"Waiting for Postgres: {first_line(error)}")
+            complained = True
+            time.sleep(4 * _POLL_S)
+
+
+def _news(status: SweepStatus) -> set[str]:
+    """Our own worker is on its way, so a wait for one is no news."""
+    return {wait.message for wait in status.waits if wait.kind != "no_worker" and status.state != "running"}

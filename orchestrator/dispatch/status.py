@@ -1,0 +1,210 @@
+"""How far a sweep has come, how long it has left, and why anything waits."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from orchestrator.dispatch.board import Board, Lane, Park, ParkKind, Route, SweepRow, read_board
+from orchestrator.errors import NotFoundError
+from orchestrator.store import control
+from orchestrator.store.database import Connection
+
+TRUNCATED_SHARE_TO_WARN = 0.1
+
+# waiting: nothing can proceed now, but will by itself or once a worker starts. blocked: not until the user acts.
+State = Literal["running", "waiting", "blocked", "paused", "cancelled", "finished"]
+WaitKind = Literal[
+    "quota", "daily_limit", "down", "bad_key", "bad_model", "budget", "halted", "no_worker", "sandbox", "enqueue"
+]
+_NEEDS_THE_USER = {"bad_key", "bad_model", "halted", "enqueue"}
+_PARK_WORDS = {
+    "quota": "is out of quota",
+    "daily_limit": "has reached its daily limit",
+    "down": "is not answering",
+    "bad_key": "is set aside, as its key was refused",
+    "bad_model": "is set aside, as the provider does not serve it",
+}
+
+
+@dataclass(frozen=True)
+class Wait:
+    kind: WaitKind
+    message: str
+    until: datetime | None = None
+
+
+@dataclass(frozen=True)
+class ModelStatus:
+    model: str
+    total: int
+    done: int
+    failed: int
+    jobs_per_s: float | None
+
+
+@dataclass(frozen=True)
+class SweepStatus:
+    name: str
+    state: State
+    total: int
+    done: int
+    failed: int
+    unreplied: int
+    unjudged: int  # replies whose program has yet to run
+    unmeasured: int  # done, but for their similarities
+    truncated: int
+    pilot: int | None
+    jobs_per_s: float | None
+    seconds_left: float | None
+    spent_usd: float | None  # None unless every account gives prices
+    budget_usd: float | None
+    created_at: datetime
+    models: list[ModelStatus]
+    waits: list[Wait]
+    warnings: list[str]
+
+
+def sweep_status(db: Connection, name: str) -> SweepStatus:
+    control.sweep_id(db, name)
+    for status in sweep_statuses(db, [name]):
+        return status
+    raise NotFoundError(f"The sweep '{name}' has been deleted.")
+
+
+def sweep_statuses(db: Connection, names: Sequence[str] | None = None) -> list[SweepStatus]:
+    """Oldest first; by default, of every sweep."""
+    board = read_board(db, control.sweep_names(db) if names is None else names)
+    return [_status(sweep, board) for sweep in board.sweeps.values()]
+
+
+def account_statuses(db: Connection) -> list[dict[str, Any]]:
+    return db.execute("select * from account_status order by account").fetchall()
+
+
+def describe_park(account: str, provider_model: str, kind: ParkKind, reason: str) -> str:
+    who = f"{provider_model} on account {account}" if provider_model else f"Account {account}"
+    return f"{who} {_PARK_WORDS[kind]} ({reason.rstrip('.')})."
+
+
+def _status(sweep: SweepRow, board: Board) -> SweepStatus:
+    lanes = sweep.lanes
+    counts = {
+        name: sum(getattr(lane, name) for lane in lanes)
+        for name in ("done", "failed", "unreplied", "unjudged", "unmeasured", "truncated")
+    }
+    waits = list(dict.fromkeys(_waits(sweep, board))) if sweep.state == "active" else []
+    state = _state(sweep, board, waits)
+    stored = sum(map(_total, lanes))
+    total = stored if sweep.enqueued or sweep.pilot else max(stored, sweep.planned_jobs)
+    pace = sum(lane.jobs_per_s or 0 for lane in lanes if lane.unreplied) if state == "running" else 0
+    priced = bool(lanes) and all(route.priced for lane in lanes for route in lane.routes)
+    return SweepStatus(
+        name=sweep.name,
+        state=state,
+        total=total,
+        **counts,
+        pilot=sweep.pilot,
+        jobs_per_s=pace or None,
+        seconds_left=_seconds_left(sweep, board, total - stored) if pace else None,
+        spent_usd=sweep.spent_usd if priced else None,
+        budget_usd=sweep.budget_usd,
+        created_at=datetime.fromisoformat(sweep.created_at),
+        models=[ModelStatus(lane.model, _total(lane), lane.done, lane.failed, lane.jobs_per_s) for lane in lanes],
+        waits=waits,
+        warnings=list(_warnings(lanes)),
+    )
+
+
+def _state(sweep: SweepRow, board: Board, waits: list[Wait]) -> State:
+    if sweep.enqueued and not any(lane.unreplied + lane.unjudged + lane.unmeasured for lane in sweep.lanes):
+        return "finished"
+    if sweep.state != "active":
+        return sweep.state
+    if _can_proceed(sweep, board):
+        return "running"
+    return "blocked" if waits and all(wait.kind in _NEEDS_THE_USER for wait in waits) else "waiting"
+
+
+def _can_proceed(sweep: SweepRow, board: Board) -> bool:
+    workers = board.workers_for(sweep)
+    calls_are_out = any(batch.sweep_id == sweep.id and batch.stage == "call" for batch in board.batches)
+    return sweep.enqueuing or any(
+        (lane.unreplied and (_can_call(sweep, lane, board) or (calls_are_out and workers)))
+        or (lane.unjudged and any(not worker.sandbox_error for worker in workers))
+        or (lane.unmeasured and workers)
+        for lane in sweep.lanes
+    )
+
+
+def _can_call(sweep: SweepRow, lane: Lane, board: Board) -> bool:
+    usable = any(not _holding_park(route, board) and board.workers_for(sweep, route.account) for route in lane.routes)
+    return usable and not lane.halted and not sweep.over_budget
+
+
+def _waits(sweep: SweepRow, board: Board) -> Iterator[Wait]:
+    if not sweep.enqueued and not sweep.enqueuing:
+        yield Wait("enqueue", "The enqueue was interrupted. Enqueue or run the sweep again to store the other jobs.")
+    workers = board.workers_for(sweep)
+    no_worker = Wait("no_worker", "No worker is running. Start one with `orchestrator worker`, or `run` the sweep.")
+    for lane in sweep.lanes:
+        if lane.unjudged + lane.unmeasured and not workers:
+            yield no_worker
+        for error in (worker.sandbox_error for worker in workers if lane.unjudged and worker.sandbox_error):
+            yield Wait("sandbox", f"Programs wait for the sandbox, which is down: {error}")
+        if not lane.unreplied:
+            continue
+        if lane.halted:
+            yield Wait("halted", f"{lane.model} is stopped, as every prompt was rejected: {lane.halted}")
+        elif sweep.over_budget:
+            spent = f"${sweep.spent_usd:,.4f} of a budget of ${sweep.budget_usd:,.4f} is spent"
+            yield Wait("budget", f"{spent}. Raise `budget_usd` and enqueue again to go on.")
+        else:
+            for route in lane.routes:
+                if park := _holding_park(route, board):
+                    yield _park_wait(park)
+                elif not workers:
+                    yield no_worker
+                elif not board.workers_for(sweep, route.account):
+                    yield Wait("no_worker", f"No worker has a key for account {route.account}.")
+
+
+def _holding_park(route: Route, board: Board) -> Park | None:
+    park = board.park_of(route)
+    return park if park and park.holds else None
+
+
+def _park_wait(park: Park) -> Wait:
+    until = datetime.fromisoformat(park.until).astimezone(UTC) if park.until else None
+    then = f"It is parked until {until:%Y-%m-%d %H:%M:%S} UTC." if until else "Mend it, then run or resume the sweep."
+    return Wait(park.kind, f"{describe_park(park.account, park.provider_model, park.kind, park.reason)} {then}", until)
+
+
+def _seconds_left(sweep: SweepRow, board: Board, unstored: int) -> float | None:
+    """Models that share no account finish apart, so the slowest group decides. Unknown while one stands still."""
+    groups: dict[frozenset[str], tuple[float, float]] = {}
+    for lane in (lane for lane in sweep.lanes if lane.unreplied):
+        accounts = frozenset(route.account for route in lane.routes)
+        jobs, pace = groups.get(accounts, (0, 0))
+        if not _can_call(sweep, lane, board):
+            return None
+        groups[accounts] = (jobs + lane.unreplied + unstored / len(sweep.lanes), pace + (lane.jobs_per_s or 0))
+    for accounts, (jobs, _) in groups.items():
+        daily = [board.accounts[name].limits.rpd for name in accounts]
+        if all(daily) and jobs > sum(filter(None, daily)):
+            return None  # the pace of the moment says nothing of the days that it will wait
+    times = [jobs / pace for jobs, pace in groups.values() if pace]
+    return max(times) if times and len(times) == len(groups) else None
+
+
+def _warnings(lanes: list[Lane]) -> Iterator[str]:
+    for lane in lanes:
+        if lane.truncated and lane.truncated >= TRUNCATED_SHARE_TO_WARN * lane.replied:
+            yield (
+                f"{lane.truncated:,} of {lane.replied:,} replies of {lane.model} were truncated. "
+                "Raise `max_tokens` and run again: only those are asked again."
+            )
+
+
+def _total(lane: Lane) -> int:
+    return lane.unreplied + lane.replied + lane.failed

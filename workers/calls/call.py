@@ -1,0 +1,144 @@
+"""A job in a worker's hands, and how its reply becomes a row."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from typing import Any
+
+import orjson
+
+from orchestrator.dispatch.playground import TINY_PROMPT, TINY_TOKENS
+from orchestrator.prompts.strategy import Message
+from orchestrator.scoring.judge import Judgement, Scorer, Target
+from orchestrator.scoring.programs import extract_program
+from orchestrator.store.rescoring import target_of
+from orchestrator.sweeps.tokens import ample_input_tokens, cost_usd, likely_input_tokens, likely_tokens, output_cap
+from workers.link import Row
+from workers.providers.outcomes import Reply
+from workers.recorder import HeldBatch
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class CallBatch(HeldBatch):
+    sweep_id: int
+    model: str
+    account: str
+    provider_model: str
+    prices: tuple[float, float] | None
+    scorer: Scorer
+    probe: bool
+    urgent: bool
+
+
+@dataclass(slots=True, eq=False)
+class Permit:
+    expires_at: float
+    tenth: int
+    tokens: int
+    day: date
+    counted: bool  # toward a daily limit, beforehand
+
+
+@dataclass(slots=True, eq=False)
+class Call:
+    job: int | None  # None for a canary: a tiny call that asks whether the provider answers at all
+    batch: CallBatch
+    messages: list[Message]
+    params: dict[str, Any]
+    input_estimate: int
+    setup: int = 0
+    answer_key: int = 0
+    target: Target | None = None
+    writes_program: bool = False
+    attempts: int = 0  # that ended in a transient fault
+    replies_seen: int = 0  # of its line, when it was last sent
+    last_fault: str = ""
+
+    @property
+    def cap(self) -> int | None:
+        return output_cap(self.params, self.params.get("max_tokens"))
+
+    def tokens_of(self, reply: Reply) -> tuple[int, int]:
+        """Input and output, estimated where the provider does not say."""
+        sent, received = reply.input_tokens, reply.output_tokens
+        return (
+            likely_input_tokens(self.messages) if sent is None else sent,
+            likely_tokens(reply.text + (reply.reasoning or "")) if received is None else received,
+        )
+
+    def reply_row(self, reply: Reply) -> Row:
+        batch, judgement = self.batch, self._judge(reply)
+        return {
+            "id": self.job,
+            "answer_key": self.answer_key,
+            "max_tokens": self.params.get("max_tokens", 0),
+            "outcome": judgement and judgement.outcome,
+            "extracted": judgement and judgement.extracted,
+            "reversed": bool(judgement and judgement.reversed),
+            "truncated": reply.truncated,
+            "account": batch.account,
+            "provider_model": batch.provider_model,
+            "attempts": self.attempts + 1,
+            "latency_ms": reply.latency_ms,
+            "input_tokens": reply.input_tokens,
+            "output_tokens": reply.output_tokens,
+            "reasoning_tokens": reply.reasoning_tokens,
+            "cost_usd": cost_usd(*self.tokens_of(reply), *batch.prices) if batch.prices else None,
+            "refused": reply.refused,
+            "finish_reason": reply.finish,
+            "response": reply.text,
+            "reasoning": reply.reasoning,
+            "served_model": reply.served_model,
+        }
+
+    def failure_row(self, error: str) -> Row:
+        batch = self.batch
+        served_by = {"account": batch.account, "provider_model": batch.provider_model}
+        return {"id": self.job, "batch": batch.id, "error": error, "attempts": self.attempts} | served_by
+
+    def _judge(self, reply: Reply) -> Judgement | None:
+        """None where a program has to run first."""
+        scorer, target = self.batch.scorer, self.target
+        if target is None or (self.writes_program and extract_program(reply.text) is not None):
+            return None
+        if self.writes_program:
+            return scorer.program(target, status=None, result=None, truncated=reply.truncated, refused=reply.refused)
+        return scorer.reply(target, reply.text, truncated=reply.truncated, refused=reply.refused)
+
+
+def canary_for(batch: CallBatch) -> Call:
+    return Call(None, batch, TINY_PROMPT, {"max_tokens": TINY_TOKENS}, ample_input_tokens(TINY_PROMPT))
+
+
+def read_calls(claim: Row) -> tuple[CallBatch, list[Call]]:
+    listed = claim["calls"] or ()
+    batch = CallBatch(
+        id=claim["id"],
+        remaining=len(listed),
+        sweep_id=claim["sweep_id"],
+        model=claim["model"],
+        account=claim["account"],
+        provider_model=claim["provider_model"],
+        prices=None if claim["input_price"] is None else (claim["input_price"], claim["output_price"]),
+        scorer=scorer_for(claim["spec"]),
+        probe=claim["probe"],
+        urgent=claim["urgent"],
+    )
+    setups = {setup["id"]: setup for setup in claim["setups"] or ()}
+    calls = []
+    for job, setup, max_tokens, answer_key, messages, kind, expected, people in listed:
+        params = setups[setup]["params"] | ({"max_tokens": max_tokens} if max_tokens else {})
+        target, is_pot = target_of(kind, expected, people), setups[setup]["style"] == "pot"
+        calls.append(
+            Call(job, batch, messages, params, ample_input_tokens(messages), setup, answer_key, target, is_pot)
+        )
+    return batch, calls
+
+
+def scorer_for(stored_spec: Row) -> Scorer:
+    return _scorer(orjson.dumps(stored_spec.get("equivalents", {})))
+
+
+@lru_cache(maxsize=32)
+def _scorer(equivalents: bytes) -> Scorer:
+    return Scorer(orjson.loads(equivalents))

@@ -1,0 +1,69 @@
+"""The calls that wait for one model of one account."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+
+from orchestrator.sweeps.accounts import Account
+from orchestrator.sweeps.tokens import UNCAPPED_OUTPUT_TOKENS
+from workers.calls.call import Call
+from workers.context import Context
+from workers.limits.lease import Lease
+from workers.limits.minute import MinuteLimits
+
+
+class Line:
+    def __init__(self, context: Context, account: str, provider_model: str) -> None:
+        self.provider_model = provider_model
+        self.minute = MinuteLimits(context.redis, account, provider_model)
+        self.lease = Lease(context, account, provider_model)  # used where the model has a concurrency of its own
+        self.waiting: deque[Call] = deque()
+        self.backing_off: dict[Call, asyncio.TimerHandle] = {}
+        self.ready_at = 0.0
+        self.replies = 0
+        self.faults_in_a_row = 0
+        # While a canary is out, no other call is made, and those that have used up their attempts wait for its news.
+        self.canary: Call | None = None
+        self.awaiting_canary: list[Call] = []
+        self._input_scale = 1.0
+        self._longest_output = UNCAPPED_OUTPUT_TOKENS
+
+    def place(self) -> tuple[bool, int]:
+        """Among the account's lines: urgent calls first, and then in the feeder's order."""
+        batch = self.waiting[0].batch
+        return not batch.urgent, batch.id
+
+    def put_first(self, call: Call) -> None:
+        """But behind a canary and the urgent calls."""
+        index = 0
+        while index < len(self.waiting) and (self.waiting[index].batch.urgent or self.waiting[index].job is None):
+            index += 1
+        self.waiting.insert(0 if call.job is None else index, call)
+
+    def take(self, count: int) -> list[Call]:
+        if self.canary:
+            count = min(count, int(bool(self.waiting) and self.waiting[0] is self.canary))
+        return [self.waiting.popleft() for _ in range(min(count, len(self.waiting)))]
+
+    def remove(self, unwanted: Callable[[Call], bool]) -> list[Call]:
+        removed = [call for call in (*self.waiting, *self.backing_off, *self.awaiting_canary) if unwanted(call)]
+        self.waiting = deque(call for call in self.waiting if not unwanted(call))
+        self.awaiting_canary = [call for call in self.awaiting_canary if not unwanted(call)]
+        for call in removed:
+            if timer := self.backing_off.pop(call, None):
+                timer.cancel()
+        return removed
+
+    def token_ceiling(self, account: Account) -> int | None:
+        """The most that one call can reserve."""
+        own = account.limits_of(self.provider_model)
+        return min(filter(None, [account.limits.tpm, account.limits.tpd, own.tpm, own.tpd]), default=None)
+
+    def reservation(self, call: Call, default_cap: int | None) -> int:
+        return int(call.input_estimate * self._input_scale) + (call.cap or default_cap or self._longest_output)
+
+    def learn(self, call: Call, input_tokens: int, output_tokens: int) -> None:
+        """A tokenizer or chat template may be hungrier than the estimate allows for."""
+        if call.job is not None:
+            self._input_scale = max(self._input_scale, input_tokens / call.input_estimate)
+            self._longest_output = max(self._longest_output, output_tokens)

@@ -1,0 +1,182 @@
+"""What follows from each way that a call can end."""
+
+import asyncio
+import logging
+import random
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from orchestrator.dispatch.board import ParkKind
+from orchestrator.dispatch.status import describe_park
+from workers.calls.call import Call, CallBatch, Permit, canary_for
+from workers.calls.line import Line
+from workers.limits import daily
+from workers.providers.outcomes import Fault, Reply
+
+if TYPE_CHECKING:
+    from workers.calls.runner import AccountRunner
+
+MAX_ATTEMPTS = 6
+_FIRST_BACKOFF_S = 0.5
+_LONGEST_ASKED_WAIT_S = 60  # a longer one parks the account, so that its work can move
+_FAULTS_TO_SUSPECT_AN_OUTAGE = 8
+_DOWN_WAIT_S = (2.0, 60.0)  # at first, and at most
+_QUOTA_WAIT_S = (900.0, 3600.0)
+_REJECTIONS_TO_HALT = 25
+_BAD_PARAMETER_WEIGHT = 5  # it says more about the next prompt than an overflow or a moderation flag does
+_UNTIL_STORED_S = 1.0  # by then the feeder knows of a park, and has recalled what was on its way
+_THROTTLE_NOTE_EVERY_S = 60
+
+log = logging.getLogger(__name__)
+
+
+class Reactions:
+    def __init__(self, runner: "AccountRunner") -> None:
+        self._runner = runner
+        self._recorder = runner.context.recorder
+        self._rejections: Counter[int] = Counter()  # by setup, until it has had a reply
+        self._setups_that_work: set[int] = set()
+        self._next_throttle_note = 0.0
+
+    def replied(self, call: Call, line: Line, reply: Reply) -> None:
+        metrics = self._runner.metrics
+        metrics.calls["ok"].inc()
+        metrics.latency.observe(reply.latency_ms / 1000)
+        metrics.input_tokens.inc(reply.input_tokens or 0)
+        metrics.output_tokens.inc(reply.output_tokens or 0)
+        line.replies += 1
+        self._provider_answers(call, line)
+        if call.job is not None:
+            row = call.reply_row(reply)
+            metrics.cost.inc(row["cost_usd"] or 0)
+            self._setups_that_work.add(call.setup)
+            self._recorder.end(call.batch, "replies", row)
+
+    def faulted(self, call: Call, line: Line, permit: Permit, fault: Fault) -> None:
+        self._runner.metrics.calls[fault.reaction].inc()
+        scope = line if fault.model_only else None
+        match fault.reaction:
+            case "retry":
+                self._retry(call, line, fault)
+                return
+            case "bad_prompt":
+                self._rejected(call, line, fault)
+                return
+            case "throttled" if (fault.wait_s or 0) <= _LONGEST_ASKED_WAIT_S:
+                self._throttled(line, permit, fault)
+            case "throttled" | "quota":
+                first_s, longest_s = _QUOTA_WAIT_S
+                self._park(scope, "quota", fault.message, max(fault.wait_s, 1) if fault.wait_s else first_s, longest_s)
+            case "bad_key":
+                self._park(None, "bad_key", fault.message)
+            case "bad_model":
+                self._park(line, "bad_model", fault.message)
+        self._runner.send_again(call, line)
+
+    def hand_back(self, call: Call, line: Line) -> None:
+        if call.job is not None:
+            self._recorder.release(call.batch, call.job)
+            return
+        line.canary = None
+        unjudged, line.awaiting_canary = line.awaiting_canary, []
+        for each in unjudged:
+            self._runner.send_again(each, line)
+
+    def park_for_the_day(self, line: Line) -> None:
+        account = self._runner.account
+        limits = daily.daily_limits(account, line.provider_model)
+        reason = ", ".join(f"{name[-3:]}: {limit:,}" for name, limit in limits.items() if limit)
+        wait_s = daily.seconds_left_today(account)
+        scope = line if limits["model_rpd"] or limits["model_tpd"] else None
+        self._park(scope, "daily_limit", reason, wait_s, wait_s)
+
+    def _provider_answers(self, call: Call, line: Line) -> None:
+        line.faults_in_a_row = 0
+        if call.batch.probe:
+            key = {"account": self._runner.name, "provider_model": line.provider_model}
+            self._recorder.notice("unparks", key | {"refund": False})
+        if call is line.canary:
+            exhausted, line.awaiting_canary, line.canary = line.awaiting_canary, [], None
+            for each in exhausted:
+                self._give_up(each)
+
+    def _retry(self, call: Call, line: Line, fault: Fault) -> None:
+        """A job fails only where the provider is known to answer others. Otherwise it is the provider that is down."""
+        call.attempts, call.last_fault = call.attempts + 1, fault.message
+        line.faults_in_a_row += 1
+        exhausted = call.attempts >= MAX_ATTEMPTS
+        if call.job is None:
+            self._park(None if fault.unreachable else line, "down", fault.message, *_DOWN_WAIT_S)
+            self.hand_back(call, line)
+            return
+        if call.batch.recalled:
+            self.hand_back(call, line)
+            return
+        if exhausted and line.replies > call.replies_seen:
+            self._give_up(call)
+            return
+        if exhausted:
+            line.awaiting_canary.append(call)
+        else:
+            backoff_s = _FIRST_BACKOFF_S * 2 ** (call.attempts - 1) * random.uniform(0.5, 1)
+            wait_s = max(backoff_s, min(fault.wait_s or 0, _LONGEST_ASKED_WAIT_S))
+            line.backing_off[call] = asyncio.get_running_loop().call_later(wait_s, self._runner.send_again, call, line)
+        in_doubt = line.faults_in_a_row >= _FAULTS_TO_SUSPECT_AN_OUTAGE or (call.batch.probe and call.attempts == 1)
+        if (exhausted or in_doubt) and not line.canary:
+            line.canary = canary_for(call.batch)
+            self._runner.send_again(line.canary, line)
+
+    def _give_up(self, call: Call) -> None:
+        self._recorder.end(
+            call.batch, "failures", call.failure_row(f"After {call.attempts} attempts: {call.last_fault}")
+        )
+
+    def _rejected(self, call: Call, line: Line, fault: Fault) -> None:
+        self._provider_answers(call, line)
+        if call.job is None:
+            return
+        call.attempts += 1
+        batch = call.batch
+        self._recorder.end(batch, "failures", call.failure_row(fault.message))
+        if call.setup in self._setups_that_work:
+            return
+        self._rejections[call.setup] += 1 if fault.prompt_specific else _BAD_PARAMETER_WEIGHT
+        if self._rejections[call.setup] >= _REJECTIONS_TO_HALT:
+            del self._rejections[call.setup]
+            announcement = f"{batch.model} is stopped, as every prompt was rejected: {fault.message}"
+            halt = {"sweep": batch.sweep_id, "model": batch.model, "setup": call.setup, "reason": fault.message}
+            self._recorder.notice("halt", halt | {"announcement": announcement})
+            self._recall([line], lambda each: (each.sweep_id, each.model) == (batch.sweep_id, batch.model))
+
+    def _throttled(self, line: Line, permit: Permit, fault: Fault) -> None:
+        line.minute.throttled(permit.tenth, fault.wait_s)
+        self._runner.void_permits(lambda call: not fault.model_only or call.batch.provider_model == line.provider_model)
+        if (now := time.monotonic()) >= self._next_throttle_note:
+            self._next_throttle_note = now + _THROTTLE_NOTE_EVERY_S
+            log.warning("Account %s is told to slow down (%s).", self._runner.name, fault.message.rstrip("."))
+
+    def _park(
+        self,
+        line: Line | None,
+        kind: ParkKind,
+        reason: str,
+        wait_s: float | None = None,
+        longest_s: float | None = None,
+    ) -> None:
+        """With no line, the whole account. With no wait, until the user acts."""
+        name, model = self._runner.name, line.provider_model if line else ""
+        park = {"account": name, "provider_model": model, "kind": kind, "reason": reason}
+        announcement = describe_park(name, model, kind, reason)
+        self._recorder.notice("park", park | {"wait_s": wait_s, "longest_s": longest_s, "announcement": announcement})
+        lines = [line] if line else list(self._runner.lines.values())
+        self._recall(lines, lambda batch: model in ("", batch.provider_model))
+
+    def _recall(self, lines: list[Line], affected: Callable[[CallBatch], bool]) -> None:
+        for line in lines:
+            line.ready_at = time.monotonic() + _UNTIL_STORED_S
+        for batch in self._recorder.held.values():
+            if isinstance(batch, CallBatch) and batch.account == self._runner.name and affected(batch):
+                batch.recalled = True
+        self._runner.hand_back_recalled()

@@ -1,0 +1,36 @@
+"""The limits of a day: counters in Postgres, so that they outlive workers and Redis."""
+
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from orchestrator.sweeps.accounts import Account
+from workers.link import Link
+
+
+def today(account: Account) -> date:
+    return datetime.now(ZoneInfo(account.preset.day_zone)).date()
+
+
+def seconds_left_today(account: Account) -> float:
+    zone = ZoneInfo(account.preset.day_zone)
+    now = datetime.now(zone)
+    return datetime.combine(now.date() + timedelta(days=1), time(), zone).timestamp() - now.timestamp()
+
+
+def daily_limits(account: Account, provider_model: str) -> dict[str, int | None]:
+    own = account.limits_of(provider_model)
+    return {
+        "account_rpd": account.limits.rpd,
+        "account_tpd": account.limits.tpd,
+        "model_rpd": own.rpd,
+        "model_tpd": own.tpd,
+    }
+
+
+async def take_daily(
+    link: Link, name: str, provider_model: str, day: date, tokens: list[int], limits: dict[str, int | None]
+) -> int:
+    """Counts the first calls that fit, each with its reserved tokens, and says how many did."""
+    values = {"account": name, "model": provider_model, "day": day, "tokens": tokens}
+    (row,) = await link.rows("take_daily", values | limits)
+    return int(row["taken"])

@@ -1,0 +1,142 @@
+"""Commits what became of jobs, in groups, and keeps it through any outage of Postgres."""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date
+from functools import partial
+from typing import Literal, get_args
+
+from orchestrator.errors import ServiceError
+from orchestrator.store.database import Connection, in_transaction
+from orchestrator.store.queries import as_json
+from orchestrator.store.rescoring import store_judgements
+from workers.link import SQL, Link, Row
+
+_GROUP_S = 0.05
+_STALLED_S = 1.0
+_RETRY_S = 0.25
+
+Ending = Literal["replies", "failures", "releases", "judgements", "similarities"]
+Notice = Literal["park", "halt", "unparks", "unavailable_metrics"]
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True, eq=False)
+class HeldBatch:
+    id: int
+    remaining: int
+    recalled: bool = False
+
+
+@dataclass(slots=True)
+class Usage:
+    requests: int = 0  # these two correct the day's count, which may have been made beforehand
+    tokens: int = 0
+    made: int = 0
+    spent: int = 0
+
+
+@dataclass(slots=True)
+class _Group:
+    rows: dict[Ending | Notice, list[Row]] = field(default_factory=lambda: defaultdict(list))
+    remaining: dict[int, int] = field(default_factory=dict)
+    usage: dict[tuple[str, date, str], Usage] = field(default_factory=lambda: defaultdict(Usage))
+
+
+class Recorder:
+    def __init__(self, link: Link, worker: str) -> None:
+        self.held: dict[int, HeldBatch] = {}  # until the last of a batch's jobs is committed
+        self._link, self._worker = link, worker
+        self._group = _Group()
+        self._dirty = asyncio.Event()
+        self._healthy_until = float("inf")
+
+    def keeps_up(self, now: float) -> bool:
+        return now < self._healthy_until
+
+    @property
+    def idle(self) -> bool:
+        return not self.held and not self._dirty.is_set() and self._healthy_until == float("inf")
+
+    def hold(self, batch: HeldBatch) -> None:
+        self.held[batch.id] = batch
+        if not batch.remaining:
+            self._group.remaining[batch.id] = 0
+            self._dirty.set()
+
+    def end(self, batch: HeldBatch, ending: Ending, row: Row) -> None:
+        """Each job of a held batch ends exactly once."""
+        batch.remaining -= 1
+        self._group.remaining[batch.id] = batch.remaining
+        self.notice(ending, row)
+
+    def release(self, batch: HeldBatch, job: int) -> None:
+        self.end(batch, "releases", {"id": job, "batch": batch.id})
+
+    def notice(self, kind: Ending | Notice, row: Row) -> None:
+        self._group.rows[kind].append(row)
+        self._dirty.set()
+
+    def usage(self, account: str, day: date, provider_model: str) -> Usage:
+        self._dirty.set()
+        return self._group.usage[account, day, provider_model]
+
+    async def run(self) -> None:
+        while True:
+            await self._dirty.wait()
+            self._dirty.clear()
+            group, self._group = self._group, _Group()
+            started = time.monotonic()
+            self._healthy_until = started + _STALLED_S
+            await self._commit(group)
+            self._healthy_until = float("inf")
+            for batch, remaining in group.remaining.items():
+                if not remaining:
+                    self.held.pop(batch, None)
+            await asyncio.sleep(started + _GROUP_S - time.monotonic())
+
+    async def _commit(self, group: _Group) -> None:
+        while True:
+            try:
+                messages = await self._link.in_thread(partial(self._write, group))
+            except ServiceError as error:
+                if self._healthy_until:
+                    log.warning("%s. Calls stop until replies can be stored.", str(error).rstrip("."))
+                self._healthy_until = 0
+                await asyncio.sleep(_RETRY_S)
+            else:
+                for message in messages:
+                    log.warning("%s", message)
+                return
+
+    def _write(self, group: _Group, db: Connection) -> list[str]:
+        usage = [
+            {"account": account, "day": day, "provider_model": model}
+            | {"requests": used.requests, "tokens": used.tokens, "made": used.made, "spent": used.spent}
+            for (account, day, model), used in group.usage.items()
+        ]
+        group.usage.clear()  # at most once: a refund that is lost only overcounts
+        if usage:
+            db.execute(SQL["store_usage"], {"rows": as_json(usage)})
+        return in_transaction(db, partial(self._write_rows, group, db))
+
+    def _write_rows(self, group: _Group, db: Connection) -> list[str]:
+        messages = []
+        for kind in (*get_args(Ending), *get_args(Notice)):
+            if not (rows := group.rows.get(kind)):
+                continue
+            if kind == "judgements":
+                store_judgements(db, rows)
+            elif kind in ("park", "halt"):
+                for row in rows:
+                    if any(stored["news"] for stored in db.execute(SQL[f"store_{kind}"], row)):
+                        messages.append(row["announcement"])
+            else:
+                db.execute(SQL[f"store_{kind}"], {"rows": as_json(rows)})
+        counts = [{"id": batch, "remaining": remaining} for batch, remaining in group.remaining.items()]
+        db.execute(SQL["store_remaining"], {"rows": as_json(counts), "worker": self._worker})
+        return messages

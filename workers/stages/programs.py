@@ -1,0 +1,113 @@
+"""Judges stored replies, by way of the sandbox where they hold a program."""
+
+import asyncio
+import logging
+from contextlib import ExitStack
+from functools import partial
+
+import aiohttp
+import orjson
+
+from orchestrator.embedded.sandbox import SandboxEndpoint, open_sandbox
+from orchestrator.errors import InfersweepError, ServiceError
+from orchestrator.scoring.judge import Scorer
+from orchestrator.store.database import first_line
+from orchestrator.store.rescoring import judge_stored, judgement_row, stored_replies
+from orchestrator.sweeps.spec import Judging
+from workers.calls.call import scorer_for
+from workers.context import Context
+from workers.link import Row
+from workers.recorder import HeldBatch
+
+_REQUESTS_AT_ONCE = 16
+_WAITING_JOBS = 64
+_BUSY_RETRY_S = 0.05
+_DOWN_RETRY_S = 1.0
+_ANSWER_GRACE_S = 120  # beyond a program's own limit, which the sandbox may have to apply twice
+
+log = logging.getLogger(__name__)
+
+
+class ProgramStage:
+    def __init__(self, context: Context) -> None:
+        self.error: str | None = None  # why the sandbox cannot be used just now
+        self._context = context
+        self._slots = asyncio.Semaphore(_REQUESTS_AT_ONCE)
+        self._waiting = 0
+        self._opening = asyncio.Lock()
+        self._holding = ExitStack()
+        self._endpoint: SandboxEndpoint | None = None
+        self._session: aiohttp.ClientSession | None = None
+
+    @property
+    def has_room(self) -> bool:
+        return self._waiting < _WAITING_JOBS
+
+    async def work(self, batch: HeldBatch, claim: Row) -> None:
+        self._waiting += len(claim["jobs"])
+        try:
+            rows = await self._context.link.in_thread(partial(stored_replies, jobs=claim["jobs"]))
+            scorer, timeout_s = scorer_for(claim["spec"]), Judging.of(claim["spec"]).program_timeout_s
+        finally:
+            self._waiting -= len(claim["jobs"])
+        async with asyncio.TaskGroup() as jobs:
+            for row in rows:
+                jobs.create_task(self._judge(batch, row, scorer, timeout_s))
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()
+        await asyncio.to_thread(self._holding.close)
+
+    async def _judge(self, batch: HeldBatch, row: Row, scorer: Scorer, timeout_s: float) -> None:
+        judged, run = judge_stored(row, scorer, timeout_s), None
+        while isinstance(judged, str):
+            run = await self._run(judged, timeout_s) | {"program": judged, "timeout_s": timeout_s}
+            judged = judge_stored(row | run, scorer, timeout_s)
+        self._context.recorder.end(batch, "judgements", judgement_row(row, judged, run))
+
+    async def _run(self, program: str, timeout_s: float) -> Row:
+        """Waits out any fault of the sandbox, since none of them is the program's."""
+        self._waiting += 1
+        try:
+            async with self._slots:
+                while True:
+                    try:
+                        if run := await self._post(program, timeout_s):
+                            self.error = None
+                            return run
+                        await asyncio.sleep(_BUSY_RETRY_S)
+                    except (aiohttp.ClientError, TimeoutError, ValueError, InfersweepError) as error:
+                        if self.error is None:
+                            log.warning("Programs wait for the sandbox: %s", first_line(error))
+                        self.error = first_line(error)
+                        await asyncio.sleep(_DOWN_RETRY_S)
+        finally:
+            self._waiting -= 1
+
+    async def _post(self, program: str, timeout_s: float) -> Row | None:
+        """None where the pool is full."""
+        async with self._opening:
+            if self._endpoint is None:
+                await asyncio.to_thread(self._holding.close)
+                self._endpoint = await asyncio.to_thread(self._holding.enter_context, open_sandbox())
+            endpoint = self._endpoint
+        self._session = self._session or aiohttp.ClientSession()
+        try:
+            async with self._session.post(
+                f"{endpoint.url.rstrip('/')}/run",
+                data=orjson.dumps({"program": program, "timeout_s": timeout_s}),
+                headers={"Authorization": f"Bearer {endpoint.token}", "Content-Type": "application/json"},
+                timeout=aiohttp.ClientTimeout(total=2 * timeout_s + _ANSWER_GRACE_S, sock_connect=5),
+            ) as response:
+                body = await response.read()
+        except aiohttp.ClientConnectorError:
+            if self._endpoint is endpoint:
+                self._endpoint = None  # an embedded service that died is started again
+            raise
+        if response.status == 429:
+            return None
+        if response.status != 200:
+            raise ServiceError(f"It answered {response.status}: {body[:200].decode(errors='replace')}")
+        run: Row = orjson.loads(body)
+        return {name: value.replace("\0", "\ufffd") if isinstance(value, str) else value for name, value in run.items()}

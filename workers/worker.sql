@@ -1,0 +1,176 @@
+-- name: heartbeat
+-- Says that this worker lives, and asks which of the batches that it holds are still wanted of it.
+-- A batch whose claim was committed but never heard of goes back on its queue.
+with seen as (
+    insert into workers (id, accounts, only_sweep, draining, sandbox_error)
+    values (%(worker)s, %(accounts)s::text[], %(only_sweep)s, %(draining)s, %(sandbox_error)s)
+    on conflict (id) do update
+    set accounts = excluded.accounts, draining = excluded.draining, sandbox_error = excluded.sandbox_error,
+        seen_at = now()
+), unheard_of as (
+    update batches set worker = null
+    where worker = %(worker)s and id <> all(%(held)s::bigint[]) and claimed_at < now() - interval '5 s'
+)
+select array(select id from batches where worker = %(worker)s and not recalled) as wanted,
+       array(select distinct queue from batches) as busy_queues,
+       (select json_object_agg(name, config::text) from accounts) as accounts;
+
+-- name: leave
+with no_leases as (delete from leases where worker = %(worker)s),
+     no_worker as (delete from workers where id = %(worker)s),
+     handed_back as (delete from batches where worker = %(worker)s returning id, jobs)
+select release_jobs(id, jobs, false) from handed_back;
+
+-- name: claim
+-- No row where the batch is gone or taken: the message was delivered twice, or is stale.
+with claimed as (
+    update batches set worker = %(worker)s, claimed_at = now()
+    where id = %(batch)s and queue = %(queue)s and worker is null
+    returning *
+)
+select c.id, c.stage, c.sweep_id, c.model, c.account, c.provider_model, c.probe, c.suspect or s.playground as urgent,
+       r.input_price, r.output_price, s.spec,
+       c.recalled or s.generation is distinct from c.generation or c.stage = 'call' and (
+           s.state <> 'active' or r.account is null or exists (
+               select from parks p
+               where p.account = c.account and p.provider_model in ('', c.provider_model)
+                 and (p.until > now()) is not false)) as unwanted,
+       (select json_agg(u) from setups u where u.sweep_id = c.sweep_id and u.model = c.model) as setups,
+       array(select j.id from unnest(c.jobs) as listed (id) join jobs j using (id)
+             where c.stage <> 'call' and j.batch = c.id) as jobs,
+       (select json_agg(json_build_array(j.id, j.setup, j.max_tokens, j.answer_key, p.messages, m.kind, m.expected,
+                                         t.people) order by listed.place)
+        from unnest(c.jobs) with ordinality as listed (id, place)
+        join jobs j using (id)
+        join prompts p on p.id = j.prompt
+        join samples m on m.id = j.sample
+        join sample_texts t on t.sample = j.sample
+        where c.stage = 'call' and j.batch = c.id) as calls
+from claimed c
+left join sweeps s on s.id = c.sweep_id
+left join routes r on (r.sweep_id, r.model, r.account, r.provider_model)
+                    = (c.sweep_id, c.model, c.account, c.provider_model);
+
+-- name: renew_lease
+select renew_lease(%(account)s, %(model)s, %(worker)s, %(limit)s, %(demand)s, %(in_flight)s, %(holding)s,
+                   make_interval(secs => %(lasts_s)s)) as share;
+
+-- name: take_daily
+select take_daily(%(account)s, %(model)s, %(day)s, %(tokens)s::bigint[], %(account_rpd)s, %(account_tpd)s,
+                  %(model_rpd)s, %(model_tpd)s) as taken;
+
+-- name: store_replies
+-- The first reply to a job is the one kept, whoever brings it; a later one changes nothing.
+-- A reply that was cut at a cap since raised is not kept, and one scored against an old label is judged again.
+with stored as (
+    update jobs j
+    set state = case when r.outcome is not null and r.answer_key = j.answer_key then 'done' else 'replied' end,
+        batch = null, error = null, outcome = r.outcome, extracted = r.extracted, reversed = r.reversed,
+        truncated = r.truncated, account = r.account, provider_model = r.provider_model, attempts = r.attempts,
+        latency_ms = r.latency_ms, input_tokens = r.input_tokens, output_tokens = r.output_tokens,
+        reasoning_tokens = r.reasoning_tokens, cost_usd = r.cost_usd
+    from json_to_recordset(%(rows)s::json) as r (
+        id bigint, answer_key bigint, max_tokens integer, outcome text, extracted text, reversed boolean,
+        truncated boolean, account text, provider_model text, attempts smallint, latency_ms real, input_tokens integer,
+        output_tokens integer, reasoning_tokens integer, cost_usd double precision, refused boolean,
+        finish_reason text, response text, reasoning text, served_model text)
+    where j.id = r.id and j.state in ('pending', 'queued', 'failed')
+      and not (r.truncated and r.max_tokens <> j.max_tokens)
+    returning j.id, r.refused, r.finish_reason, r.response, r.reasoning, r.served_model
+)
+insert into replies (job, refused, finish_reason, response, reasoning, served_model) select * from stored;
+
+-- name: store_failures
+update jobs j
+set state = 'failed', batch = null, error = r.error, attempts = r.attempts, account = r.account,
+    provider_model = r.provider_model
+from json_to_recordset(%(rows)s::json) as r (
+    id bigint, batch bigint, error text, attempts smallint, account text, provider_model text)
+where j.id = r.id and j.batch = r.batch and j.state = 'queued';
+
+-- name: store_releases
+select release_jobs(batch, array_agg(id), false)
+from json_to_recordset(%(rows)s::json) as r (id bigint, batch bigint) group by batch;
+
+-- name: store_similarities
+update jobs j
+set similarity = 'done', batch = null, sbert = r.sbert, sts_roberta = r.sts_roberta, rouge2 = r.rouge2
+from json_to_recordset(%(rows)s::json) as r (id bigint, batch bigint, sbert real, sts_roberta real, rouge2 real)
+where j.id = r.id and j.batch = r.batch and j.similarity = 'queued';
+
+-- name: store_unavailable_metrics
+insert into unavailable_metrics
+select r.* from json_to_recordset(%(rows)s::json) as r (sweep_id integer, metric text, reason text)
+where exists (select from sweeps where id = r.sweep_id)
+on conflict do nothing;
+
+-- name: store_unparks
+-- A reply ends a park whose time was up. Tokens or calls given back end one for the day's limit.
+delete from parks p using json_to_recordset(%(rows)s::json) as r (account text, provider_model text, refund boolean)
+where p.account = r.account and p.provider_model in ('', r.provider_model)
+  and case when r.refund then p.kind = 'daily_limit' else p.until <= now() end;
+
+-- name: store_park
+-- A park that holds stays as it is. One that failed its probe lasts twice as long, up to `longest_s`.
+-- Returns a row only where this is news.
+insert into parks as p (account, provider_model, kind, reason, until)
+values (%(account)s, %(provider_model)s, %(kind)s, %(reason)s, now() + make_interval(secs => %(wait_s)s))
+on conflict (account, provider_model) do update
+set kind = excluded.kind, reason = excluded.reason,
+    probes = case when p.kind = excluded.kind then p.probes + 1 else 0 end,
+    until = case when p.kind <> excluded.kind or excluded.until is null then excluded.until
+                 else now() + make_interval(secs => least(%(wait_s)s * 2 ^ least(p.probes + 1, 20), %(longest_s)s)) end
+where p.until <= now()
+returning probes = 0 as news;
+
+-- name: store_halt
+-- Only where no prompt asked in this way has ever had a reply.
+insert into halts
+select id, %(model)s, %(reason)s from sweeps
+where id = %(sweep)s and not exists (
+    select from jobs where sweep_id = %(sweep)s and setup = %(setup)s and generation = sweeps.generation
+                       and state in ('replied', 'judging', 'done'))
+on conflict do nothing
+returning true as news;
+
+-- name: store_remaining
+-- A batch with nothing left is closed, and gives back any job that no row above has moved on.
+with counts as (select * from json_to_recordset(%(rows)s::json) as r (id bigint, remaining integer)),
+open as (
+    update batches b set remaining = c.remaining from counts c
+    where b.id = c.id and b.worker = %(worker)s and c.remaining > 0
+), closed as (
+    delete from batches b using counts c
+    where b.id = c.id and b.worker = %(worker)s and c.remaining <= 0
+    returning b.id, b.jobs
+)
+select release_jobs(id, jobs, false) from closed;
+
+-- name: store_usage
+-- It does not wait for the disk: whatever a limit depends on was counted, durably, before the call.
+with used as (
+    select r.* from set_config('synchronous_commit', 'off', true), json_to_recordset(%(rows)s::json) as r (
+        account text, day date, provider_model text, requests bigint, tokens bigint, made bigint, spent bigint)
+), recent as (
+    insert into recent_usage as u
+    select account, date_bin('5 s', now(), 'epoch'), sum(made), sum(spent) from used group by 1 order by 1
+    on conflict (account, since) do update
+    set requests = u.requests + excluded.requests, tokens = u.tokens + excluded.tokens
+)
+insert into daily_usage as u
+select account, day, provider_model, requests, tokens from used order by 1, 2, 3
+on conflict (account, day, provider_model) do update
+set requests = u.requests + excluded.requests, tokens = u.tokens + excluded.tokens;
+
+-- name: texts_to_measure
+select j.id, r.response, t.truth
+from unnest(%(jobs)s::bigint[]) as wanted (id)
+join jobs j using (id) join replies r on r.job = j.id join sample_texts t on t.sample = j.sample;
+
+-- name: known_similarities
+select digest, value from similarity_cache where digest = any(%(digests)s::uuid[]);
+
+-- name: remember_similarities
+insert into similarity_cache
+select * from unnest(%(digests)s::uuid[], %(values)s::real[]) order by 1
+on conflict do nothing;
