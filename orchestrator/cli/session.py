@@ -10,8 +10,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def database() -> Iterator["Connection"]:
-    from orchestrator.embedded.services import open_services
-    from orchestrator.store.database import connect
+    from orchestrator.store.session import Session
 
-    with open_services() as services, connect(services.database_url) as db:
-        yield db
+    with Session() as session:
+        yield session.database()

@@ -1,0 +1,119 @@
+"""The public Python API: run a sweep and read its results, from a script or a notebook. See docs/python.md."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from orchestrator.analysis.export import export_chunks
+from orchestrator.analysis.report import build_report, report_file_name, save_report
+from orchestrator.analysis.results import Results, snapshot
+from orchestrator.dispatch.running import run_sweep
+from orchestrator.dispatch.status import SweepStatus, sweep_status
+from orchestrator.environment import load_env_file
+from orchestrator.errors import InfersweepError, InputError, ServiceError
+from orchestrator.store.session import Session
+
+__all__ = [
+    "Accuracy",
+    "InfersweepError",
+    "InputError",
+    "Progress",
+    "ServiceError",
+    "report",
+    "results",
+    "rows",
+    "run",
+    "status",
+]
+
+
+@dataclass(frozen=True)
+class Progress:
+    name: str
+    state: str
+    total: int
+    done: int
+    failed: int
+    waits: list[str]  # why anything waits, in words
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    model: str
+    dataset: str
+    strategy: str
+    k: int | None
+    all_k: bool  # this row is over every k
+    done: int
+    failed: int
+    accuracy: float | None
+    low: float | None  # the 95% interval
+    high: float | None
+    partial: bool  # the sweep is not finished
+
+
+def run(file: str | os.PathLike[str], *, wait: bool = True, pilot: int | None = None) -> Progress:
+    """As `orchestrator run`. It returns once the sweep is finished or blocked, or without `wait` once it waits."""
+    if pilot is not None and pilot < 1:
+        raise InputError("`pilot` must be at least 1.")
+    with _session() as session:
+        return _progress(run_sweep(session, session.load_sweep(Path(file)), _Messages(), pilot=pilot, wait=wait))
+
+
+def status(name: str) -> Progress:
+    with _session() as session:
+        return _progress(sweep_status(session.database(), name))
+
+
+def results(name: str) -> list[Accuracy]:
+    with _session() as session, snapshot(db := session.database()):
+        found = Results(db, name)
+        partial = found.coverage().partial
+        shared = [field for field in Accuracy.__dataclass_fields__ if field != "partial"]
+        return [
+            Accuracy(**{field: getattr(row, field) for field in shared}, partial=partial) for row in found.accuracy()
+        ]
+
+
+def rows(name: str) -> Iterator[dict[str, Any]]:
+    """The rows of `orchestrator export`, as a stream."""
+    with (
+        _session() as session,
+        snapshot(db := session.database()),
+        closing(export_chunks(db, name, "jsonl")) as chunks,
+    ):
+        for chunk in chunks:
+            yield from map(orjson.loads, chunk.splitlines())
+
+
+def report(name: str, path: str | os.PathLike[str] | None = None) -> Path:
+    with _session() as session:
+        return save_report(build_report(session.database(), name), Path(path or report_file_name(name)))[0]
+
+
+def _session() -> Session:
+    load_env_file(Path())
+    return Session()
+
+
+def _progress(found: SweepStatus) -> Progress:
+    return Progress(found.name, found.state, found.total, found.done, found.failed, [w.message for w in found.waits])
+
+
+class _Messages:
+    """Says what a user must know, and draws no bar."""
+
+    def tell(self, message: str) -> None:
+        print(message, file=sys.stderr)
+
+    def storing(self, samples: int, of: int) -> None:
+        pass
+
+    def working(self, status: SweepStatus) -> None:
+        pass

@@ -1,0 +1,70 @@
+"""The `orchestrator` command. Each command imports what it needs when it runs, so that starting up is quick."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from orchestrator.cli import control, dataset, doctor, init, results, services, status, sweeps
+from orchestrator.cli.output import note
+from orchestrator.environment import load_env_file
+from orchestrator.errors import InfersweepError
+from orchestrator.version import VERSION
+
+app = typer.Typer(
+    help="Measure how well language models infer what a story does not state. Start with `init`, then `run`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    *(init.init, sweeps.plan, sweeps.run, sweeps.enqueue, services.worker, status.status, status.accounts),
+    *(control.pause, control.resume, control.cancel, control.delete),
+    *(results.results, results.compare, control.rescore, results.report, results.export),
+    *(doctor.doctor, services.migrate, services.down),
+):
+    app.command()(command)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []})(
+    services.sandbox
+)
+app.add_typer(dataset.app, name="dataset")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"infersweep {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        load_env_file(Path())
+        app(prog_name="orchestrator")
+    except InfersweepError as error:
+        note(f"Error: {error}")
+        sys.exit(error.exit_code)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # so that the last flush does not complain
+        sys.exit(1)
+    except Exception as error:
+        import psycopg
+
+        from orchestrator.store.database import first_line
+
+        if not isinstance(error, psycopg.OperationalError | psycopg.errors.InsufficientPrivilege):
+            raise
+        note(f"Error: Postgres failed: {first_line(error)}. Run the command again to carry on.")
+        sys.exit(1)

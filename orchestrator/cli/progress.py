@@ -1,0 +1,63 @@
+"""`run`'s progress on standard error: a bar on a terminal, and a line now and then elsewhere."""
+
+import time
+from types import TracebackType
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+from rich.text import Text
+
+from orchestrator.cli.output import plain
+from orchestrator.dispatch.status import SweepStatus
+from orchestrator.units import dollars, duration, rate
+
+_LINE_EVERY_S = 15
+
+
+class ProgressDisplay:
+    def __init__(self, name: str) -> None:
+        self._console = Console(stderr=True)
+        self._bar = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(bar_width=24),
+            TextColumn("{task.fields[words]}", markup=False),
+            console=self._console,
+            transient=True,
+            refresh_per_second=4,
+            disable=not self._console.is_terminal,
+        )
+        self._name, self._task = name, self._bar.add_task(name, words="")
+        self._next_line_at = time.monotonic() + _LINE_EVERY_S
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()
+
+    def tell(self, message: str) -> None:
+        self._console.print(Text(plain(message)), soft_wrap=True)
+
+    def storing(self, samples: int, of: int) -> None:
+        self._show(samples, of, f"storing {samples:,}/{of:,} samples")
+
+    def working(self, status: SweepStatus) -> None:
+        words = [f"{status.done + status.failed:,}/{status.total:,} jobs"]
+        words += [f"{status.failed:,} failed"] if status.failed else []
+        words += [dollars(status.spent_usd)] if status.spent_usd else []
+        words += [rate(status.jobs_per_s)] if status.jobs_per_s else []
+        words += [f"{duration(status.seconds_left)} left"] if status.seconds_left else []
+        words += [f"{status.unmeasured:,} to measure"] if status.unmeasured and not status.unreplied else []
+        words += [status.state] if status.state in ("waiting", "paused") else []
+        self._show(status.done + status.failed, status.total, ", ".join(words))
+
+    def _show(self, completed: int, total: int, words: str) -> None:
+        self._bar.start()  # not before, since downloads draw bars of their own
+        self._bar.update(self._task, completed=completed, total=total, words=words)
+        if self._bar.disable and time.monotonic() >= self._next_line_at:
+            self._next_line_at = time.monotonic() + _LINE_EVERY_S
+            self.tell(f"{self._name}: {words}")

@@ -1,0 +1,74 @@
+"""`worker`, `sandbox`, `migrate` and `down`: the processes behind a sweep."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from orchestrator.cli.output import note
+from orchestrator.errors import InputError, suggestion
+from orchestrator.store.session import Session
+
+
+def worker(
+    account: Annotated[
+        list[str] | None, typer.Option(help="Only this account; repeat it for more. Default: all whose key is at hand.")
+    ] = None,
+    concurrency: Annotated[
+        int | None, typer.Option(min=1, help="The most calls that this worker has in flight for one account.")
+    ] = None,
+    metrics_port: Annotated[int | None, typer.Option(min=1, max=65535, help="Serve /metrics on this port.")] = None,
+    metrics_host: Annotated[str, typer.Option(help="The address for /metrics.")] = "127.0.0.1",
+) -> None:
+    """Work on enqueued sweeps until signalled. SIGTERM or Ctrl-C lets the calls in flight end."""
+    from orchestrator.embedded.children import python_command, python_path
+
+    if account:
+        _check_accounts(account)
+    options = {"concurrency": concurrency, "metrics-port": metrics_port, "metrics-host": metrics_host}
+    arguments = [f"--{name}={value}" for name, value in options.items() if value]
+    arguments += [f"--account={name}" for name in account or ()]
+    _become(python_command("workers", *arguments), os.environ | python_path())
+
+
+def sandbox(context: typer.Context) -> None:
+    """Run the sandbox service, which runs model-written programs."""
+    from orchestrator.embedded.children import python_command
+    from orchestrator.embedded.sandbox import service_environment
+
+    _become(python_command("sandbox", *context.args), service_environment())
+
+
+def migrate() -> None:
+    """Bring the database up to this version's schema."""
+    from orchestrator.store import database
+
+    with Session() as session, database.connect_unchecked(session.services.database_url) as db:
+        found = database.migrate(db)
+    was = "empty" if found is None else f"at version {found}"
+    print(f"The database was {was}, and is at schema version {database.SCHEMA_VERSION}.")
+
+
+def down() -> None:
+    """Stop the embedded Postgres, Redis and model servers now. Their data stays."""
+    from orchestrator.embedded.services import stop_services
+
+    note("The embedded services are stopped." if stop_services() else "No embedded service was running.")
+
+
+def _check_accounts(names: list[str]) -> None:
+    from orchestrator.dispatch.board import stored_accounts
+
+    with Session() as session:
+        known = stored_accounts(session.database())
+    for name in names:
+        if name not in known:
+            advice = suggestion(name, known) or " Enqueue a sweep that has it first."
+            raise InputError(f"No sweep has an account named '{name}'.{advice}", "--account")
+        if missing := known[name].missing_keys():
+            raise InputError(f"Account '{name}' needs a key in {', '.join(missing)}.", "--account")
+
+
+def _become(command: list[str], environment: dict[str, str]) -> None:
+    """The process keeps its id, so signals reach it directly."""
+    os.execve(command[0], command, environment)

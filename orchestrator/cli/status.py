@@ -1,0 +1,122 @@
+"""`status` and `accounts`."""
+
+import sys
+import time
+from dataclasses import asdict
+from datetime import UTC
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from orchestrator.cli.output import JsonFlag, plain, print_json, print_table
+from orchestrator.cli.session import database
+from orchestrator.units import dollars, duration, rate
+
+if TYPE_CHECKING:
+    from orchestrator.dispatch.status import SweepStatus
+    from orchestrator.store.database import Connection
+
+_WATCH_EVERY_S = 2
+_CLEAR_SCREEN = "\x1b[H\x1b[2J"
+
+
+def status(
+    name: Annotated[str | None, typer.Argument(help="A sweep. Default: all.", show_default=False)] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Refresh until nothing is left to wait for.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show progress, time left, and why anything waits."""
+    from orchestrator.dispatch.status import sweep_status, sweep_statuses
+
+    with database() as db:
+        while True:
+            found = [sweep_status(db, name)] if name else sweep_statuses(db)
+            if as_json:
+                print_json(asdict(found[0]) if name else [asdict(each) for each in found])
+            else:
+                print(_CLEAR_SCREEN if watch and sys.stdout.isatty() else "", end="")
+                _print_statuses(db, found, in_detail=bool(name))
+            if not watch or all(each.state in ("finished", "cancelled") for each in found):
+                return
+            sys.stdout.flush()
+            time.sleep(_WATCH_EVERY_S)
+
+
+def accounts(as_json: JsonFlag = False) -> None:
+    """Show each account's state, and its usage against its limits."""
+    from orchestrator.dispatch.status import account_statuses
+
+    with database() as db:
+        rows = account_statuses(db)
+    if as_json:
+        print_json(rows)
+        return
+    if not rows:
+        print("No account yet: enqueueing a sweep records its accounts.")
+        return
+    print_table(
+        rows,
+        {
+            "account": "account",
+            "state": lambda row: row["state"].replace("_", " "),
+            "workers": "workers",
+            "in flight": lambda row: _usage(row, "in_flight", "concurrency"),
+            "calls/min": lambda row: _usage(row, "requests_last_minute", "rpm"),
+            "tokens/min": lambda row: _usage(row, "tokens_last_minute", "tpm"),
+            "calls today": lambda row: _usage(row, "requests_today", "rpd"),
+            "tokens today": lambda row: _usage(row, "tokens_today", "tpd"),
+        },
+    )
+    for row in rows:
+        if row["reason"]:
+            until = row["parked_until"] and f"{row['parked_until'].astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+            print(plain(f"{row['account']} is parked until {until or 'it is mended'}: {row['reason']}"))
+        elif row["parked_models"]:
+            print(plain(f"{row['account']} has parked: {', '.join(row['parked_models'])}"))
+
+
+def failure_lines(db: "Connection", found: "SweepStatus") -> list[str]:
+    from orchestrator.store.control import commonest_failures
+
+    if not found.failed:
+        return []
+    return [
+        *(f"{row['jobs']:,} failed for {row['model']}: {row['error']}" for row in commonest_failures(db, found.name)),
+        f"`orchestrator resume {found.name} --retry-failed` reopens failed jobs.",
+    ]
+
+
+def _print_statuses(db: "Connection", found: list["SweepStatus"], in_detail: bool) -> None:
+    if not found:
+        print("No sweep yet. `orchestrator init` writes one to start from.")
+        return
+    counts: dict[str, Any] = {
+        "done": lambda row: row.done,
+        "failed": lambda row: row.failed,
+        "jobs": lambda row: row.total,
+    }
+    print_table(
+        found,
+        {
+            "sweep": lambda row: row.name,
+            "state": lambda row: f"{row.state} (pilot)" if row.pilot else row.state,
+            **counts,
+            "rate": lambda row: rate(row.jobs_per_s),
+            "time left": lambda row: duration(row.seconds_left),
+            "spent": lambda row: dollars(row.spent_usd),
+        },
+    )
+    for each in found:
+        lines = [*(wait.message for wait in each.waits), *each.warnings]
+        if in_detail:
+            print()
+            print_table(each.models, {"model": lambda row: row.model, **counts})
+            lines += [f"{each.unjudged:,} replies have a program still to run."] if each.unjudged else []
+            lines += [f"{each.unmeasured:,} replies have similarities still to measure."] if each.unmeasured else []
+            lines += failure_lines(db, each)
+        for line in lines:
+            print(plain(line if in_detail else f"{each.name}: {line}"))
+
+
+def _usage(row: dict[str, Any], used: str, limit: str) -> str:
+    return f"{row[used]:,}/{row[limit]:,}" if row[limit] else f"{row[used]:,}"
