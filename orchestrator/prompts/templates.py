@@ -73,7 +73,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         for name in ("center", "indent", "batch", "slice"):
             self.filters[name] = _with_checked_widths(self.filters[name])
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         _take_step()
         _check_widths(args)
         return _bounded(context, super().call(context, function, *args, **kwargs))

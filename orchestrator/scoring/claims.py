@@ -5,6 +5,7 @@ The sentence is in lower case, but for ASKER and ASKED (the query's a and b: b i
 
 import re
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from orchestrator.scoring.mentions import TERM, Mention, covers, is_mutual
@@ -26,6 +27,7 @@ class Claim(NamedTuple):
     strength: Strength
     reversed: bool = False
     denied: bool = False
+    vague: bool = False  # says of nobody whose relative it is: "she is a sister"
 
 
 def _words(text: str) -> frozenset[str]:
@@ -44,7 +46,8 @@ _MODALS = _words("could might may possibly perhaps maybe potentially")
 _ADVERBS = _words(
     "also therefore thus hence so then actually indeed most likely probably clearly definitely certainly simply just "
     "both either would must should will can has have to appears seems considered known called really still rather "
-    "by instead technically essentially effectively logically consequently in fact turn that of one here now namely i.e."
+    "by instead technically essentially effectively logically consequently in fact turn that of one here now "
+    "namely specifically i.e."
 )
 _JOINERS = _words(", ( and but which or / | ;")
 _LINKS = _COPULAS | _NEGATIONS | _MODALS | _ADVERBS | _JOINERS | {"who"}
@@ -54,14 +57,10 @@ _ADJECTIVES = _words(
     "maternal paternal biological adopted adoptive older younger elder eldest oldest youngest little big twin only own "
     "full blood other baby first second third late"
 )
-_LABELS = _words("answer relation relationship it this conclusion guess say think yes ok okay result term option")
-_AFTER_BARE = (
-    (_LINKS - _words("has have are were would must should will can appears seems"))
-    | _ARTICLES
-    | _OWNER_PRONOUNS
-    | _PEOPLE
-    | _words(f"because since by on from through based {TERM}")
-)
+_LABELS = _words("answer relation relationship it this conclusion guess say think yes ok okay result term option a")
+_VERBS = _words("has have are were would must should will can appears seems")
+_REASONS = _words("because since by on from through based")
+_AFTER_BARE = (_LINKS - _VERBS) | _REASONS | _ARTICLES | _OWNER_PRONOUNS | _PEOPLE | {TERM}
 _BETWEEN_OPTIONS = _MODALS | _ARTICLES | _ADJECTIVES | _OWNER_PRONOUNS | _JOINERS | _words(f"'s {ASKER} {ASKED} even")
 _CLAUSE_STARTS = _words(", ; : ( - but so then and because since therefore thus")
 _CONDITIONS = _words("if whether suppose supposing assume assuming unless check verify")
@@ -69,7 +68,7 @@ _LOOK_BACK = 40  # tokens
 
 
 class _Phrase(NamedTuple):
-    index: int
+    place: int  # among the tokens
     mention: Mention
     claim: Claim | None
 
@@ -140,12 +139,12 @@ def _subject(
         others = [token for token in lead[-9:] if token in _PEOPLE and token != head]
         return others[-1] if others else _PRONOUN, head, links
     if head in _PEOPLE and before == "and" and owner is None and _PEOPLE.issubset(lead[-3:]):  # "A and B are cousins"
-        return _BOTH, None, links
+        return (ASKED, ASKER, links) if "between" in lead[-4:] else (_BOTH, None, links)
     if is_person and before not in ("of", "to", "with") and (links & _PREDICATES or before in _MAKES):
         return head if head in _PEOPLE else _PRONOUN, owner, links
     if "who" not in links and tokens[at] in _JOINERS and not is_person:
         if tokens[at] == "," and not links.isdisjoint(_COPULAS) and "which" not in links:  # "B, as C's son, is ..."
-            set_off = [token for token, then in zip(lead, lead[1:], strict=False) if token in _PEOPLE and then == ","]
+            set_off = [token for token, then in pairwise(lead) if token in _PEOPLE and then == ","]
             return set_off[0] if set_off else _OTHER, owner, links
         return previous, owner, links  # "B is C's sister and so A's aunt"
     return _OTHER if not links.isdisjoint(_COPULAS) else "", owner, links
@@ -176,7 +175,7 @@ def _claim(mention: Mention, subject: str | None, owner: str | None, named: bool
         strength = Strength.BARE
     else:
         strength = Strength.FULL if subject in _PEOPLE and owner in _PEOPLE else Strength.PARTIAL
-    return Claim(mention, strength, reversed=subject == ASKER or owner == ASKED)
+    return Claim(mention, strength, reversed=subject == ASKER or owner == ASKED, vague=bool(subject) and not owner)
 
 
 def _qualified(claim: Claim, tokens: list[str], start: int, links: set[str]) -> Claim | None:
@@ -186,7 +185,9 @@ def _qualified(claim: Claim, tokens: list[str], start: int, links: set[str]) -> 
     clause = set(tokens[at:start])
     if not clause.isdisjoint(_CONDITIONS):
         return None
-    if not clause.isdisjoint(_NEGATIONS) and clause.isdisjoint(("only", "doubt")):
+    # "No evidence that" denies; "given no other facts" does not.
+    negations = clause & _NEGATIONS if "that" in clause or "no" in links else clause & _NEGATIONS - {"no"}
+    if negations and clause.isdisjoint(("only", "doubt")):
         return claim._replace(denied=True)
     supposed = tokens[0] == "if" and "would" in clause
     return claim._replace(strength=Strength.TENTATIVE) if supposed or (clause | links) & _MODALS else claim
@@ -199,7 +200,7 @@ def _without_hedges(tokens: list[str], phrases: list[_Phrase]) -> list[Claim]:
     for phrase in phrases:
         claim = phrase.claim
         if previous and previous.claim and not previous.claim.denied and claims:
-            between = tokens[previous.index + 1 : phrase.index]
+            between = tokens[previous.place + 1 : phrase.place]
             beside = _BETWEEN_OPTIONS.issuperset(between) and "but" not in between
             listed = claim is None and _JOINERS.issuperset(between)
             if listed or (claim and not claim.denied and (beside or "or" in between)):

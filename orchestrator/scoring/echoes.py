@@ -7,7 +7,9 @@ from orchestrator.prompts.examples import WORKED_EXAMPLES
 
 _NEXT_PROBLEM = re.compile(r"\n[ *#]{0,6}(?:Story:|Question:|Example\b|Now answer this one)")
 _PROBLEM_LINE = re.compile(r"^[ *#]{0,6}(?:Story|Question):.*", re.MULTILINE)
-_OPTIONS_LINE = re.compile(r"(?:The relation is one of:|Reply with nothing but|Then end with a line that starts).*")
+_OPTIONS_LINE = re.compile(
+    r"(?:The relation is one of: [a-z-]++, |Reply with nothing but|Then end with a line that starts).*"
+)
 
 
 def _example_pattern(kind: AnswerKind) -> re.Pattern[str]:

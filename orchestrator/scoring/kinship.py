@@ -1,18 +1,16 @@
 """Finds the relation that a reply concludes with."""
 
 import re
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from orchestrator.datasets.kinship import terms
 from orchestrator.scoring import prose
-from orchestrator.scoring.claims import ASKED, ASKER, Claim, Strength, read_claims
+from orchestrator.scoring.claims import ASKED, Claim, Strength, read_claims
 from orchestrator.scoring.mentions import Vocabulary
+from orchestrator.scoring.people import with_people_marked
 from orchestrator.scoring.prose import NO_ANSWER, Reading
 
-_HOLDS_ASKER, _HOLDS_ASKED = "\x01", "\x02"  # survive lower-casing; `prose.plain` has removed any others
-_PLACEHOLDER = re.compile(r"\bperson ?([12])\b")
-_BARE_APOSTROPHE = re.compile(rf"(?<=[{ASKER}{ASKED}])(?:'|s)(?= )")
-_SHARED_OWNERS = re.compile(rf"(?<=is )(?:({ASKER})(?:'s)? and [a-z]++|[a-z]++(?:'s)? and ({ASKER}))'s (?![a-z-]+'s)")
 _CONCLUDES = re.compile(r"\b(?:therefore|thus|hence|so|consequently|conclu\w+|means|mak(?:es|ing)|finally|overall)\b")
 _ALTERNATIVE = re.compile(r"^(?:or|alternatively)\b|\b(?:could|might|may|can) also\b|\balso possible\b")
 _ABOUT_THE_ANSWER = re.compile(r"relat|answer|determin|^\W*(?:\w+\W+){0,5}\w*$")
@@ -24,7 +22,7 @@ _MOST_RIVALS = 2  # more plain statements of different relations are a list, and
 
 def read_kinship(text: str, query: tuple[str, str] | None, vocabulary: Vocabulary) -> Reading:
     """`text` is plain. Where the reading is reversed, its answer is what a is to b."""
-    text = _with_people_marked(text, query)
+    text = with_people_marked(text, query)
     return (_read_short if len(text) <= _SHORT_CHARS else _read)(text, query is not None, vocabulary)
 
 
@@ -36,38 +34,10 @@ def _read_short(text: str, named: bool, vocabulary: Vocabulary) -> Reading:
 
 def _read(text: str, named: bool, vocabulary: Vocabulary) -> Reading:
     sentences = prose.sentences(text)
-    best: Claim | None = None
-    first_said = last_said = -1
-    rivals: set[str] = set()
-    correcting = listing = False
+    standing = _Standing()
     for place, sentence in enumerate(sentences):
-        corrects = bool(best and prose.CORRECTION.search(sentence))
-        correcting = correcting or corrects
-        claims, marked = _read_sentence(sentence, named, vocabulary)
-        if best and best.mention and any(claim.denied and _same(claim, best) for claim in claims):
-            best = best._replace(mention=None, strength=min(best.strength, Strength.FULL))
-        claim = _conclusion(sentence, claims, marked)
-        if claim is None:
-            continue
-        if best and claim.mention and best.mention and (_same(claim, best) or _restates(claim, best)):
-            kept = claim if best.reversed and not claim.reversed else best
-            best, last_said = kept._replace(strength=max(best.strength, claim.strength)), place
-            correcting = False
-            continue
-        decides = marked or correcting or bool(best and _CONCLUDES.search(sentence))
-        if best and claim.strength > Strength.TENTATIVE and decides:
-            floor = best.strength if correcting and claim.mention else Strength.FULL
-            claim, rivals = claim._replace(strength=max(claim.strength, floor)), set()
-        elif best and best.mention and claim.mention and not marked and _ALTERNATIVE.search(sentence):
-            claim = Claim(None, best.strength)
-        elif best and claim.strength == best.strength and claim.strength in (Strength.BARE, Strength.TENTATIVE):
-            claim, listing = Claim(None, claim.strength), True
-        if claim.mention and claim.strength == Strength.FULL:
-            rivals.add(claim.mention.term)
-            if len(rivals) > _MOST_RIVALS:
-                claim = Claim(None, Strength.FULL)
-        if best is None or claim.strength >= best.strength or _settles(claim, best, listing):
-            best, first_said, last_said, correcting = claim, place, place, False
+        standing.hear(place, sentence, *_read_sentence(sentence, named, vocabulary))
+    best = standing.claim
     if best is None or best.mention is None:
         return NO_ANSWER
     firm = best.strength >= Strength.BARE
@@ -77,9 +47,65 @@ def _read(text: str, named: bool, vocabulary: Vocabulary) -> Reading:
         words=best.mention.words,
         reversed=best.reversed,
         marked=best.strength == Strength.MARKED,
-        opens=firm and first_said == 0,
-        closes=firm and last_said == len(sentences) - 1,
+        opens=firm and standing.first_said == 0,
+        closes=firm and standing.last_said == len(sentences) - 1,
     )
+
+
+@dataclass
+class _Standing:
+    """The answer that stands so far, as a reply's sentences are heard in order."""
+
+    claim: Claim | None = None
+    first_said: int = -1
+    last_said: int = -1
+    rivals: set[str] = field(default_factory=set)
+    correcting: bool = False  # the reply has said "wait", and not yet what it thinks instead
+    listing: bool = False
+
+    def hear(self, place: int, sentence: str, claims: list[Claim], marked: bool) -> None:
+        best = self.claim
+        if best and prose.CORRECTION.search(sentence):
+            self.correcting = True
+        if best and any(claim.denied and _same(claim, best) for claim in claims):
+            self.claim = best = Claim(None, min(best.strength, Strength.FULL))
+        claim = _conclusion(sentence, claims, marked)
+        if claim is None:
+            return
+        if best and (_same(claim, best) or _restates(claim, best)):
+            self.claim = best._replace(strength=max(best.strength, claim.strength))
+            self.last_said, self.correcting = place, False
+            return
+        claim = self._unless_one_of_many(self._weighed(claim, best, sentence) if best else claim)
+        if best is None or claim.strength >= best.strength or self._settles(claim, best):
+            self.claim, self.first_said, self.last_said, self.correcting = claim, place, place, False
+
+    def _weighed(self, claim: Claim, best: Claim, sentence: str) -> Claim:
+        """A claim that differs from the standing one may overrule it, or turn it into a hedge."""
+        decides = claim.strength == Strength.MARKED or self.correcting or _CONCLUDES.search(sentence)
+        if claim.vague and claim.strength == Strength.PARTIAL:
+            return claim
+        if decides and claim.strength > Strength.TENTATIVE:
+            self.rivals.clear()
+            floor = best.strength if self.correcting and claim.mention else Strength.FULL
+            return claim._replace(strength=max(claim.strength, floor))
+        if best.mention and claim.mention and _ALTERNATIVE.search(sentence):
+            return Claim(None, best.strength)
+        if claim.strength == best.strength and claim.strength in (Strength.BARE, Strength.TENTATIVE):
+            self.listing = self.listing or claim.strength == Strength.BARE
+            return Claim(None, claim.strength)
+        return claim
+
+    def _unless_one_of_many(self, claim: Claim) -> Claim:
+        if claim.mention is None or claim.strength != Strength.FULL:
+            return claim
+        self.rivals.add(claim.mention.term)
+        return Claim(None, Strength.FULL) if len(self.rivals) > _MOST_RIVALS else claim
+
+    def _settles(self, claim: Claim, best: Claim) -> bool:
+        """A plain answer after a doubt stands."""
+        doubted = best.mention is None and best.strength < Strength.MARKED
+        return doubted and not self.listing and claim.strength >= Strength.BARE
 
 
 def _read_sentence(sentence: str, named: bool, vocabulary: Vocabulary) -> tuple[list[Claim], bool]:
@@ -121,11 +147,6 @@ def _withdraws(sentence: str, doubt: re.Match[str], claim: Claim) -> bool:
     return ASKED not in sentence[doubt.end() :] and not _ABOUT_A_DETAIL.search(sentence)
 
 
-def _settles(claim: Claim, best: Claim, listing: bool) -> bool:
-    """A plain answer after a doubt stands."""
-    return best.mention is None and not listing and best.strength < Strength.MARKED and claim.strength >= Strength.BARE
-
-
 def _same(claim: Claim, other: Claim) -> bool:
     both = claim.mention and other.mention and claim.mention.term == other.mention.term
     return bool(both) and claim.reversed == other.reversed
@@ -136,43 +157,3 @@ def _restates(claim: Claim, other: Claim) -> bool:
     if not (claim.mention and other.mention and claim.reversed and not other.reversed):
         return False
     return claim.mention.term in terms.inverses(other.mention.term)
-
-
-def _with_people_marked(text: str, query: tuple[str, str] | None) -> str:
-    if query:
-        people = [(query[0], _HOLDS_ASKER), (query[1], _HOLDS_ASKED)]
-        # The longer name first, since it may hold the other.
-        for name, holder in people if len(query[0]) >= len(query[1]) else reversed(people):
-            text = _replace_name(text, name, holder, query)
-    text = prose.lowered(text).replace(_HOLDS_ASKER, ASKER).replace(_HOLDS_ASKED, ASKED)
-    if "person" in text:
-        text = _PLACEHOLDER.sub(lambda match: ASKED if match[1] == "1" else ASKER, text)
-    text = _BARE_APOSTROPHE.sub("'s", text)
-    return _SHARED_OWNERS.sub(lambda match: f"{match[1] or match[2]}'s ", text) if " and " in text else text
-
-
-def _replace_name(text: str, name: str, holder: str, query: tuple[str, str]) -> str:
-    """Other spellings are tried only where the name itself is absent: Will and May are also words."""
-    if name in text and (replaced := _replace_word(text, name, holder)) != text:
-        return replaced
-    name = prose.plain(name).strip()
-    spellings = [name, name.lower(), name.upper(), name.title()] if len(name) > 1 else []
-    first_name = name.partition(" ")[0]
-    if first_name != name and sum(first_name in person for person in query) == 1:
-        spellings.append(first_name)
-    for spelling in spellings:
-        if (replaced := _replace_word(text, spelling, holder)) != text:
-            return replaced
-    return text
-
-
-def _replace_word(text: str, word: str, holder: str) -> str:
-    # No pattern, since compiling one for each name would cost more than all the rest.
-    parts = text.split(word) if word else [text]
-    pieces = [parts[0]]
-    for before, after in zip(parts, parts[1:], strict=False):
-        goes_on = after[:1].isalnum() and after[:2] != "s "  # "Bobs aunt" lacks only its apostrophe
-        joined = before[-1:].isalnum() or goes_on or (after[:1] == "-" and after[1:2].isalpha())
-        joined = joined or (before[-1:] == "-" and before[-2:-1].isalpha())
-        pieces += [word if joined else holder, after]
-    return "".join(pieces)

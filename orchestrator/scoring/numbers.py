@@ -17,8 +17,8 @@ _SCALES = {"hundred": 10**2, "thousand": 10**3, "million": 10**6, "billion": 10*
 _NUMBER = re.compile(
     r"(?<![\w.])(?P<sign>(?<![\w)%])-|minus |negative )?[€£¥]?"
     r"(?:(?:(?P<whole>\d{1,30}) )?(?P<top>\d{1,60}) ?/ ?(?P<bottom>\d{1,60})(?![.,]?\d)|"
-    r"(?P<digits>"
-    r"(?:\d{1,3}(?:,\d{3}){1,30}(?!\d)|\d{1,3}(?: \d{3}){1,30}(?![\w-])|\d{1,400}+)(?:\.\d{1,400}+)?|\.\d{1,400}+)(?P<power>e[-+]?\d{1,3})?)"
+    r"(?P<digits>(?:\d{1,3}(?:,\d{3}){1,30}(?!\d)|\d{1,3}(?: \d{3}){1,30}(?![\w-])|\d{1,400}+)(?:\.\d{1,400}+)?|"
+    r"\.\d{1,400}+)(?P<power>e[-+]?\d{1,3})?)"
     rf"(?!\d)(?: (?P<scale>{'|'.join(_SCALES)})\b)?",
     re.ASCII,
 )
@@ -74,12 +74,13 @@ def read_number_reply(text: str) -> Reading:
         sentence = sentences[place]
         said = prose.announced(sentence)
         # "Answer:" may also open a whole working, as it does in the prompt.
-        if said and sentence.startswith("answer:") and len(said.split()) > _MOST_WORDS_IN_AN_ANSWER:
+        labelled = sentence.startswith("answer:")
+        if said and labelled and len(said.split()) > _MOST_WORDS_IN_AN_ANSWER:
             said = None
         if said and (reading := _read_sentence(said, marked=True)):
             corrected = found and prose.CORRECTION.search(" ".join(sentences[place + 1 :]))
             return found if found and corrected else reading._replace(marked=True)
-        if found is None and not sentence.endswith("?") and (found := _read_sentence(sentence, marked=False)):
+        if found is None and not sentence.endswith("?") and (found := _read_sentence(sentence, marked=labelled)):
             found = found._replace(closes=place == last)
     if sentences and (bare := _NUMBER.fullmatch(sentences[0].strip(f".{_STRESS}"))) and last:
         # A bare number and then its working; a column of numbers is a list.
@@ -97,7 +98,7 @@ def _read_sentence(sentence: str, *, marked: bool) -> Reading | None:
     if (reason := _REASON.search(sentence)) and _NUMBER.search(sentence, 0, reason.start()):
         worked_on = reason[0] == " (" and "=" in sentence[sentence.find(")", reason.end()) :]
         sentence = sentence if worked_on else sentence[: reason.start()]
-    start = max(sentence.rfind("="), sentence.rfind(_STRESS))
+    start = max(sentence.rfind("="), sentence.rfind(", so "), sentence.rfind(_STRESS))
     if start < 0 or not _NUMBER.search(sentence, start):
         start = 0
     every = list(_NUMBER.finditer(sentence, start))

@@ -41,9 +41,9 @@ def read_phrase(text: str, accepted: Collection[str]) -> Reading:
             return _read_sentence(said, accepted)._replace(marked=True)
     first, last = _read_sentence(sentences[0], accepted), _read_sentence(sentences[-1], accepted)
     # A bare first sentence is the answer, and what follows explains it.
-    if len(sentences) > 1 and not prose.CORRECTION.search(text) and len(sentences[-1].split()) > 3:
-        if (first.answer in accepted and not first.loose) or len(sentences[0].split()) == 1:
-            return first._replace(opens=True)
+    is_bare = (first.answer in accepted and not first.loose) or len(sentences[0].split()) == 1
+    if is_bare and len(sentences) > 1 and len(sentences[-1].split()) > 3 and not prose.CORRECTION.search(text):
+        return first._replace(opens=first.answer in accepted)
     return last._replace(closes=True, opens=len(sentences) == 1 and last.answer in accepted)
 
 

@@ -33,7 +33,7 @@ _EXAMPLE_PROGRAMS = frozenset(example.program for example in WORKED_EXAMPLES.val
 def extract_program(reply: str, *, truncated: bool = False) -> str | None:
     """The last fenced block that gives a result, else the last that holds code, else the bare code in the reply.
 
-    Of a truncated reply no block counts unless the last was closed: half a program may well run, and give half an answer.
+    A truncated reply has one only if its last block was closed: half a program may run, and give half an answer.
     """
     said = split_thinking(reply)[0].replace("\r\n", "\n")
     fenced = deque(_fenced_blocks(said), maxlen=_MAX_BLOCKS)

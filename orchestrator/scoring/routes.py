@@ -53,9 +53,14 @@ def read_route(text: str) -> Reading:
                 return _read([said])._replace(marked=True)
             # A move to a line: the list is known to be whole only once something else follows it.
             return _read([said, *following[:listed]])._replace(marked=listed < len(following), closes=True)
-    if last > 0 and _is_bare(sentences[0]) and not _is_bare(sentences[1]) and not _is_one_move(sentences[0]):
-        if not prose.CORRECTION.search(" ".join(sentences)):
-            return _read(sentences[:1])._replace(opens=True)
+    answers_first = last > 0 and _is_bare(sentences[0]) and not _is_one_move(sentences[0])
+    if answers_first and not _is_bare(sentences[1]) and not prose.CORRECTION.search(" ".join(sentences)):
+        return _read(sentences[:1])._replace(opens=True)
+    return _last_directions(sentences)
+
+
+def _last_directions(sentences: list[str]) -> Reading:
+    last = len(sentences) - 1
     for place in range(last, -1, -1):
         sentence = sentences[place]
         if prose.UNDETERMINED.search(sentence):

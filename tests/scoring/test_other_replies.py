@@ -16,6 +16,8 @@ def judge(kind, expected, text, **flags):
         ("1200", "1,200"),
         ("1200", "$1200.00"),
         ("1200", "1.2e3"),
+        ("1200", "Answer: She makes $1200 at the market, selling 9 eggs."),
+        ("1200", "She has 16 - 13 = 3 days, so $1200."),
         ("1200", "$1 200"),
         ("1200", "She needs 1200 grams to make 16 muffins."),
         ("1200", "1.2 thousand"),

@@ -62,3 +62,11 @@ def test_every_published_gsm8k_solution_reads_as_its_own_answer():
     for row in rows("gsm/gsm8k_test.jsonl"):
         expected = row["answer"].rpartition("#### ")[2].replace(",", "")
         assert Scorer().reply(Target("number", expected), row["answer"]).extracted == expected
+
+
+def test_nearly_every_gsm8k_solution_reads_right_without_its_answer_line():
+    correct = 0
+    for row in rows("gsm/gsm8k_test.jsonl"):
+        working, _, expected = re.sub("<<.*?>>", "", row["answer"]).rpartition("#### ")
+        correct += Scorer().reply(Target("number", expected), working).correct
+    assert correct >= 1311
