@@ -23,6 +23,8 @@ def canonical_number(text: str, mark: DecimalMark = "point") -> str | None:
     """1200.5 for $1,200.50, and None where the whole text is not one number."""
     if len(text) > _MAX_CHARACTERS:
         return None
+    if text.isascii() and text.isdigit() and text[0] != "0":
+        return text
     text = _CURRENCY.sub(r"\1", " ".join(text.translate(_PLAIN_CHARACTERS).split()))
     if _GROUPED_BY_SPACES.fullmatch(text):
         text = re.sub("[ '’]", "", text)

@@ -98,7 +98,7 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> InputErr
     mark = error.problem_mark or error.context_mark
     index = min(mark.line if mark else 0, len(lines) - 1)
     line = lines[index]
-    opened = error.context_mark.line if error.context_mark else index
+    opened = min(error.context_mark.line, index) if error.context_mark else index
     if "nesting depth" in (error.problem or ""):  # newer versions of libyaml look ahead and stop first
         return InputError(f"The nesting is deeper than the limit of {MAX_DEPTH} levels.", f"{name}:{index + 1}")
     if "\t" in line[: len(line) - len(line.lstrip())]:
