@@ -24,6 +24,7 @@ from sandbox.boxes import ENVIRONMENT, runner_arguments
 from sandbox.errors import SandboxError, UnavailableError
 from sandbox.image import ensure_image, has_image
 from sandbox.janitor import LABEL, remove_abandoned
+from sandbox.libraries import library_folders
 from sandbox.runner.protocol import MAX_SCRATCH_FILES, SCRATCH_FOLDERS, Limits
 
 # The service's own version of Python, so that its NumPy fits.
@@ -80,6 +81,7 @@ class DockerBackend:
         return f"Docker, on {self._base_image}" + (f", with the runtime {self._runtime}" if self._runtime else "")
 
     def check(self) -> None:
+        library_folders()  # raises if one is missing
         if os.environ.get("DOCKER_TLS_VERIFY") or os.environ.get("DOCKER_HOST", "").startswith("ssh:"):
             raise UnavailableError("an engine behind TLS or SSH cannot be used; run the service on that machine")
         try:

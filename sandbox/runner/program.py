@@ -4,6 +4,7 @@ The program can tamper with all of this, and so falsify its own result. It could
 """
 
 import contextlib
+import math
 import mmap
 import os
 import sys
@@ -38,6 +39,7 @@ def _evaluate(source: bytes) -> object:
     """The program's result, or None where its last printed line has to do."""
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     names = vars(module)
+    names["math"] = math  # models use it without an import, and published runs of this method allow that
     try:
         exec(compile(source.decode().removeprefix("\ufeff"), FILE_NAME, "exec", dont_inherit=True), names)
     except SystemExit as leaving:

@@ -21,7 +21,7 @@ from .protocol import MAX_REPORT_BYTES, MAX_SILENCE_S, MIB, REPLY, REPORT, REQUE
 from .watch import Watch, own_address_space_bytes, scratch_state
 
 FROM_SERVICE, TO_SERVICE = 0, 1
-COMMON_MODULES = ("collections", "datetime", "decimal", "fractions", "functools", "itertools", "json", "math", "re")
+COMMON_MODULES = ("collections", "datetime", "decimal", "fractions", "functools", "itertools", "json", "re")
 SETUP_FAILED = b"!"
 
 

@@ -43,9 +43,9 @@ def _items(value: Any) -> Iterable[Any] | None:
     if isinstance(value, (Sequence, ValuesView)):
         return value
     if numpy and isinstance(value, numpy.ndarray):
-        return iter(value.flat)
+        return (item for item in value.flat)
     if sympy and isinstance(value, (sympy.MatrixBase, sympy.NDimArray, sympy.FiniteSet, sympy.Tuple)):
-        return iter(value)
+        return (item for item in value)
     return None
 
 

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import httpx
 import psutil
@@ -107,11 +108,35 @@ def built_base_image():
     return base
 
 
+def as_ordinary_user():
+    """Words that run a command as someone other than root, who sees this Python and this checkout."""
+    if os.geteuid() != 0:
+        return []
+    words = ["bwrap", "--dev-bind", "/", "/"]
+    needed = sorted({Path(sys.base_prefix).resolve(), Path(sys.prefix).resolve(), ROOT})
+    closed = {folder for path in needed for folder in path.parents if not folder.stat().st_mode & 0o001}
+    for folder in sorted(closed):
+        words += ["--tmpfs", str(folder)]
+    for path in needed:
+        words += [word for folder in reversed(path.parents) for word in ("--dir", str(folder))]
+        words += ["--ro-bind", str(path), str(path)]
+    return [
+        *words,
+        "--cap-add",
+        "ALL",
+        "setpriv",
+        "--reuid=60700",
+        "--regid=60700",
+        "--clear-groups",
+        "--inh-caps=-all",
+    ]
+
+
 @contextlib.contextmanager
-def running_service(backend, *arguments, environment=None):
+def running_service(backend, *arguments, environment=None, wrapper=()):
     if backend == "docker":
         arguments = ("--base-image", built_base_image(), *arguments)
-    command = [sys.executable, "-m", "sandbox", "--embedded", "--port", "0", "--backend", backend, *arguments]
+    command = [*wrapper, sys.executable, "-m", "sandbox", "--embedded", "--port", "0", "--backend", backend, *arguments]
     variables = clean_environment() | {"INFERSWEEP_SANDBOX_TOKEN": TOKEN} | (environment or {})
     with subprocess.Popen(command, cwd=ROOT, env=variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         report = json.loads(process.stdout.readline())

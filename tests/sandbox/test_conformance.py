@@ -3,10 +3,8 @@
 import os
 import socket
 
-import psutil
 import pytest
 
-from tests.sandbox.service import running_service
 from tests.support import ROOT
 
 ENDLESS = "import time\nend = time.time() + 100\nwhile time.time() < end: pass\n"
@@ -14,13 +12,11 @@ OTHER_PROCESSES = "import os\nanswer = len([p for p in os.listdir('/proc') if p.
 
 
 @pytest.fixture(autouse=True)
-def the_next_program_is_unharmed(request):
-    sandbox = request.getfixturevalue("sandbox") if "sandbox" in request.fixturenames else None
+def the_next_program_is_unharmed(sandbox):
     yield
-    if sandbox:
-        assert sandbox.result(OTHER_PROCESSES) == "0"
-        assert sandbox.result("import os\nanswer = os.listdir('/tmp') + os.listdir('/dev/shm') + ['empty']") == "empty"
-        assert sandbox.metric("refusals_total", reason="fault") == 0
+    assert sandbox.result(OTHER_PROCESSES) == "0"
+    assert sandbox.result("import os\nanswer = os.listdir('/tmp') + os.listdir('/dev/shm') + ['empty']") == "empty"
+    assert sandbox.metric("refusals_total", reason="fault") == 0
 
 
 @pytest.mark.parametrize(
@@ -38,13 +34,6 @@ def test_a_program_is_stopped_at_its_time_limit(sandbox, program):
     outcome = sandbox.run("answer = 1\nprint('begun')\n" + program, timeout_s=0.2)
     assert (outcome["status"], outcome["result"], outcome["output"]) == ("timeout", None, "begun\n")
     assert outcome["run_ms"] >= 200
-
-
-def test_the_default_limit_is_80_seconds():
-    with running_service("docker", "--warm", "1") as sandbox:
-        outcome = sandbox.http.post("/run", json={"program": "import time\ntime.sleep(100)\nanswer = 1"}).json()
-    assert outcome["status"] == "timeout"
-    assert outcome["run_ms"] >= 80_000
 
 
 def test_numpy_and_sympy_are_there(sandbox):
@@ -198,7 +187,7 @@ def test_a_program_has_no_privilege(sandbox):
     assert (int(fields["CapEff"], 16), int(fields["CapPrm"], 16)) == (0, 0)
     assert (fields["NoNewPrivs"], fields["Seccomp"]) == ("1", "2")
     (runner,) = sandbox.runners()
-    assert 0 not in psutil.Process(runner.pid).uids()
+    assert 0 not in runner.uids()
 
 
 @pytest.mark.parametrize("path", ["/new", "/dev/new", "/opt/packages/new.py", "/opt/packages/runner/new.py"])

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from sandbox.runner.watch import is_out_of_time
-from tests.sandbox.service import TOKEN, containers, docker, has_ended, running_service
+from tests.sandbox.service import BACKENDS, TOKEN, containers, docker, has_ended, running_service
 from tests.support import missing, wait_until
 
 SLEEPER = "import time\ntime.sleep(100)"
@@ -117,6 +117,7 @@ def test_a_pool_that_can_start_no_box_is_down_until_it_can(tmp_path):
         assert sandbox.result("answer = 1") == "1"
 
 
+@pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
 def test_no_box_outlives_the_service(backend, ending):
     with running_service(backend, "--warm", "1") as sandbox, send_without_waiting(sandbox, SLEEPER):

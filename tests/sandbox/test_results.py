@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.sandbox.service import running_service
 from tests.support import shared_file
 
 SYMPY = "from sympy import *\nx = Symbol('x')\n"
@@ -27,6 +28,7 @@ NUMPY = "import numpy as np\n"
         ("if __name__ == '__main__':\n    answer = 4", "4"),
         ("import sys\nprint(4)\nprint('a warning', file=sys.stderr)", "4"),
         ("import threading, time\nthreading.Thread(target=lambda: (time.sleep(0.1), print(4))).start()", "4"),
+        ("answer = math.ceil(3.5)", "4"),
         ("x = 4", None),
         ("", None),
     ],
@@ -86,19 +88,19 @@ def test_programs_do_not_share_random_numbers(plain_sandbox):
     assert len({number for _ in range(3) for number in plain_sandbox.result(program).split()}) == 6
 
 
-def test_the_recorded_programs_give_their_recorded_results(plain_sandbox):
+def test_the_recorded_programs_give_their_recorded_results():
     lines = shared_file("data/recorded/gsm8k-programs.jsonl").read_text(encoding="utf-8").splitlines()
     rows = [json.loads(line) for line in lines]
-    with ThreadPoolExecutor(4) as threads:
-        outcomes = list(threads.map(lambda row: plain_sandbox.run(row["program"]), rows))
+    with running_service("bubblewrap") as sandbox, ThreadPoolExecutor(4) as threads:
+        outcomes = list(threads.map(lambda row: sandbox.run(row["program"]), rows))
     same = 0
     for row, outcome in zip(rows, outcomes, strict=True):
         recorded = row["upstream_executed"]
         if recorded == "[invalid]":
             assert outcome["result"] is None, row
         elif outcome["status"] == "error":  # its authors had defined these names beforehand
-            assert outcome["error"].split("'")[1] in ("Symbol", "symbols", "Eq", "solve_it", "math"), (row, outcome)
+            assert outcome["error"].split("'")[1] in ("Symbol", "symbols", "Eq", "solve_it"), (row, outcome)
         else:
             assert outcome["result"] == recorded.strip("()").replace(",", ""), row
             same += 1
-    assert same > 0.9 * len(rows)
+    assert same > 0.95 * len(rows)
