@@ -129,12 +129,11 @@ def _still_ours(run: Path, lock: int) -> bool:
 
 
 def main() -> None:
-    # The command waits for this first process alone, and is left with no child.
-    if os.fork():
-        os._exit(0)
     lock = int(sys.argv[2])
-    os.ftruncate(lock, 0)
-    os.pwrite(lock, b"%d\n" % os.getpid(), 0)
+    # The command waits for this first process alone, and is left with no child.
+    if supervisor := os.fork():
+        os.pwrite(lock, b"%-10d\n" % supervisor, 0)  # padded, so that one write replaces any older id
+        os._exit(0)
     supervise(Path(sys.argv[1]), lock)
 
 
