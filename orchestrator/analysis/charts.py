@@ -9,7 +9,7 @@ from orchestrator.analysis import plots, rows
 from orchestrator.analysis.figures import Figure
 from orchestrator.analysis.published import PublishedFigure, published_figures, same_model
 from orchestrator.analysis.results import Results
-from orchestrator.analysis.wording import METRIC_NAMES, duration, grouped, interval, partial_mark, percent
+from orchestrator.analysis.wording import METRIC_NAMES, duration, grouped, interval, partial_mark, percent, sample_count
 from orchestrator.errors import NotFoundError, suggestion
 
 Published = Sequence[PublishedFigure]
@@ -28,7 +28,7 @@ _BOXES = (
 def _overall(results: Results, _: Published) -> Iterator[Figure]:
     for dataset, cells in _by_dataset(_over_all_k(results.accuracy())):
         data = [_point(row, row=row.strategy, panel="") for row in cells]
-        yield Figure(f"Accuracy on {dataset}", f"All k together. {_BARS}", plots.dots(data, _models(results)))
+        yield Figure(f"Overall accuracy on {dataset}", f"All k together. {_BARS}", plots.dots(data, _models(results)))
 
 
 def _by_k(results: Results, _: Published) -> Iterator[Figure]:
@@ -46,15 +46,11 @@ def _by_k(results: Results, _: Published) -> Iterator[Figure]:
 
 def _by_relation(results: Results, _: Published) -> Iterator[Figure]:
     for dataset, cells in _by_dataset(_over_all_k(results.accuracy("relation"))):
-        sizes = {part: [row.samples for row in group] for part, group in grouped(cells, lambda row: row.part).items()}
-        shown = sorted(sizes, key=lambda part: (-max(sizes[part]), part))[:_MOST_RELATIONS]
-        data = [
-            _point(row, row=f"{part} ({'up to ' * (len(set(sizes[part])) > 1)}{max(sizes[part]):,})")
-            for part in shown
-            for row in cells
-            if row.part == part
-        ]
-        caption = f"By the label, with its number of samples. {_BARS}{_cut(shown, sizes)}"
+        labels = grouped(cells, lambda row: row.part)
+        shown = sorted(labels.values(), key=lambda group: (-max(row.samples for row in group), group[0].part))
+        shown = shown[:_MOST_RELATIONS]
+        data = [_point(row, row=f"{row.part} ({sample_count(group)})") for group in shown for row in group]
+        caption = f"By the label, with its number of samples. {_BARS}{_cut(shown, labels)}"
         yield Figure(f"Accuracy by relation on {dataset}", caption, plots.dots(data, _models(results)))
 
 
@@ -212,7 +208,12 @@ def draw(results: Results, chart: str, published: Published | None = None) -> li
         raise NotFoundError(f"There is no chart named '{chart}'.{suggestion(chart, CHARTS)}")
     mark = partial_mark(results.coverage())
     figures = CHARTS[chart](results, published_figures() if published is None else published)
-    return [replace(figure, mark=mark) for figure in figures]
+    return [replace(figure, mark=mark, caption=figure.caption + _faint_marks(figure)) for figure in figures]
+
+
+def _faint_marks(figure: Figure) -> str:
+    unbounded = any(point.get("low", 0) is None for point in figure.points)
+    return " A faint mark rests on one cluster, and has no interval." if unbounded else ""
 
 
 def _models(results: Results) -> plots.Legend:

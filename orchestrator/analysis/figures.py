@@ -2,7 +2,7 @@
 
 import textwrap
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import vl_convert
 
@@ -25,6 +25,11 @@ class Figure:
     @property
     def key(self) -> str:
         return slug(self.title)
+
+    @property
+    def points(self) -> list[dict[str, Any]]:
+        """The data that the chart draws."""
+        return cast(dict[str, list[dict[str, Any]]], self.chart.data)["values"]
 
     def spec(self, *, alone: bool = False) -> dict[str, Any]:
         """Vega-Lite. A figure that travels `alone` carries its title, caption and partial mark."""

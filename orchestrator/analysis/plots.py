@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import Any, TypeAlias
 
 import altair as alt
@@ -44,9 +44,11 @@ def lines(data: Sequence[Datum], legend: Legend) -> Chart:
     channels = legend.channels(ours)
     order = channels["color"].to_dict()["scale"]["domain"]
     steps = sorted({row["k"] for row in data}, key=lambda k: (k == "all", 0 if k == "all" else k))
+    uneven = len({b - a for a, b in pairwise(k for k in steps if k != "all")}) > 1
+    title = "k (steps of inference; not to scale)" if uneven else "k (steps of inference)"
     x = alt.X(
         "k:O",
-        title="k (steps of inference)",
+        title=title,
         sort=list(map(str, steps)),
         axis=alt.Axis(labelAngle=0, labelOverlap=True),
     )
@@ -60,7 +62,9 @@ def lines(data: Sequence[Datum], legend: Legend) -> Chart:
     layers = [
         series.mark_rule(opacity=0.6).encode(y=_accuracy(alt.Y, "low"), y2="high:Q"),
         series.transform_filter(joined).mark_line(strokeWidth=1.6).encode(y=y),
-        series.mark_point(filled=True, size=45, opacity=1).encode(y=y, shape=channels["shape"], tooltip="note:N"),
+        series.mark_point(filled=True, size=45).encode(
+            y=y, shape=channels["shape"], opacity=_sureness(), tooltip="note:N"
+        ),
     ]
     if len(ours) < len(data):
         layers[:0] = [
@@ -74,15 +78,16 @@ def dots(data: Sequence[Datum], legend: Legend) -> Chart:
     """A line for each `row`, in the order given, with each `series` at its `accuracy` and from `low` to `high`."""
     channels = legend.channels(data)
     order = channels["color"].to_dict()["scale"]["domain"]
-    base = alt.Chart().encode(y=_rows(data), yOffset=alt.YOffset("series:N", sort=order), color=channels["color"])
+    offset = alt.YOffset("series:N", sort=order, scale=alt.Scale(type="point", padding=1))
+    base = alt.Chart().encode(y=_rows(data), yOffset=offset, color=channels["color"])
     layers = [
         base.mark_rule(strokeWidth=1.5, opacity=0.7).encode(x=_accuracy(alt.X, "low"), x2="high:Q"),
-        base.mark_point(filled=True, size=50, opacity=1).encode(
-            x=_accuracy(alt.X, "accuracy"), shape=channels["shape"], tooltip="note:N"
+        base.mark_point(filled=True, size=50).encode(
+            opacity=_sureness(), x=_accuracy(alt.X, "accuracy"), shape=channels["shape"], tooltip="note:N"
         ),
     ]
-    height = len(_distinct(data, "row")) * (12 + 9 * len(order))
-    return _panels(layers, data, 3, width=_ROW_PX - 90, height=max(height, 60))
+    rows = len(_distinct(data, "row"))
+    return _panels(layers, data, 3, width=_ROW_PX - 70, height=rows * ((24 if rows < 8 else 10) + 10 * len(order)))
 
 
 def boxes(data: Sequence[Datum], legend: Legend, title: str, *, logarithmic: bool = False) -> Chart:
@@ -130,14 +135,20 @@ def heatmap(data: Sequence[Datum], columns: Sequence[str]) -> Chart:
     return _panels(layers, data, panels, width=width * shown, height=17 * len(_distinct(data, "row")))
 
 
+def _sureness() -> Any:
+    """A mark with no interval would otherwise look the surest of all."""
+    return alt.condition("isValid(datum.low)", alt.value(1), alt.value(0.3))
+
+
 def _accuracy(channel: type[alt.X] | type[alt.Y], field: str) -> Any:
     axis = alt.Axis(format="%", tickCount=5, labelFlush=False)
     return channel(f"{field}:Q", title="Accuracy", scale=alt.Scale(domain=[0, 1]), axis=axis)
 
 
 def _rows(data: Sequence[Datum]) -> alt.Y:
-    scale = alt.Scale(type="band", domain=_distinct(data, "row"), paddingInner=0.35, paddingOuter=0.2)
-    return alt.Y("row:N", title=None, scale=scale, axis=alt.Axis(labelLimit=_LABEL_PX, ticks=False, labelPadding=6))
+    scale = alt.Scale(type="band", domain=_distinct(data, "row"), paddingInner=0, paddingOuter=0)
+    axis = alt.Axis(labelLimit=_LABEL_PX, ticks=False, domain=False, labelPadding=10, grid=True, tickBand="extent")
+    return alt.Y("row:N", title=None, scale=scale, axis=axis)
 
 
 def _panels(layers: Iterable[alt.Chart], data: Sequence[Datum], columns: int, *, width: int, height: int) -> Chart:
@@ -148,7 +159,11 @@ def _panels(layers: Iterable[alt.Chart], data: Sequence[Datum], columns: int, *,
     # Rows go in as a plain mapping, which Altair would otherwise wrap and validate one by one.
     layered = alt.layer(*layers, data={"values": values}).properties(width=width // columns, height=height)
     chart: Chart = (
-        layered.facet(facet=alt.Facet("panel:N", title=None, sort=panels), columns=columns, spacing=30)
+        layered.facet(
+            facet=alt.Facet("panel:N", title=None, sort=panels, header=alt.Header(labels=any(panels))),
+            columns=columns,
+            spacing=30,
+        )
         .resolve_axis(x="independent")
         .configure(font=_FONT, background="white", padding=10)
         .configure_view(stroke=None)

@@ -67,7 +67,7 @@ class Report:
         )
         pages.filters.update(slug=slug, counted=counted, quoted=_quoted, image=_image)
         pages.tests["figure"] = lambda part: isinstance(part, Figure)
-        sources = " ".join(str(part.chart.data) for part in self.parts() if isinstance(part, Figure))
+        sources = " ".join(str(part.points) for part in self.parts() if isinstance(part, Figure))
         return pages.get_template("report.html.j2").render(
             report=self,
             today=datetime.now(UTC).date(),
@@ -139,7 +139,7 @@ def _with_stems(parts: Iterable[Figure | Table]) -> Iterator[tuple[str, Figure |
 
 
 def _title(results: Results) -> str:
-    models = sorted({row.model for row in results.accuracy()})
+    models = results.in_order(row.model for row in results.accuracy())
     datasets = sorted({row.dataset for row in results.accuracy()})
     if not models:
         return results.sweep.name

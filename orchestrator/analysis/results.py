@@ -1,6 +1,6 @@
 """Typed readers of one sweep's views."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
@@ -70,11 +70,17 @@ class Results:
                 self.require(column, wanted)
 
     def names(self, column: str) -> list[str]:
-        """The sweep's values of `model`, `strategy`, `dataset` or `name_set`, whatever the filter."""
+        """The sweep's values of `model`, `strategy`, `dataset` or `name_set`, oldest first, whatever the filter."""
         table = "setups" if column in ("model", "strategy") else "samples"
-        query = sql.SQL("select distinct {0} as name from {1} where sweep_id = %s and {0} is not null order by 1")
+        query = sql.SQL(
+            "select {0} as name from {1} where sweep_id = %s and {0} is not null group by 1 order by min(id)"
+        )
         found = self.db.execute(query.format(sql.Identifier(column), sql.Identifier(table)), [self.sweep.id])
         return [row["name"] for row in found]
+
+    def in_order(self, models: Iterable[str]) -> list[str]:
+        """These models once each, as the sweep lists them."""
+        return sorted(set(models), key=self.names("model").index)
 
     def require(self, column: str, wanted: str) -> None:
         known = self.names(column)

@@ -69,6 +69,7 @@ class Estimate(Cell):
 @dataclass(frozen=True)
 class Accuracy(Estimate):
     correct: int
+    no_answer: int
     part: str | None = None  # the relation, verdict, name set, account or provider's model id of a split
 
 

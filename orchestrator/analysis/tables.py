@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from orchestrator.analysis import rows
 from orchestrator.analysis.comparison import compare, reading, turned
@@ -20,7 +20,9 @@ from orchestrator.analysis.wording import (
     percent,
     points,
     points_interval,
+    sample_count,
 )
+from orchestrator.datasets.sample import Verdict
 from orchestrator.errors import NotFoundError, suggestion
 
 Columns = dict[str, Callable[[Any], str]]
@@ -32,20 +34,24 @@ _OUTCOMES = (
 )
 _PLURALS = {"model": "models", "strategy": "strategies", "name_set": "name sets"}
 _SERIES: Columns = {"Model": lambda row: row.model, "Strategy": lambda row: row.strategy}
-_ACCURACY: Columns = {
-    "Accuracy": lambda row: percent(row.accuracy),
-    "95% interval": interval,
-    "Samples": lambda row: f"{row.samples:,}",
-}
 
 
 def _summary(results: Results) -> Iterator[Table]:
     baselines = {row.dataset: row for row in results.baseline() if row.all_k}
     for dataset, cells in _over_all_k(results.accuracy()).items():
-        columns = {**_SERIES, **_ACCURACY}
+        columns: Columns = {
+            **_SERIES,
+            "Accuracy": lambda row: percent(row.accuracy),
+            "95% interval": interval,
+            "Samples": lambda row: f"{row.samples:,}",
+        }
         if any(row.clusters != row.samples for row in cells):
             columns["Clusters"] = lambda row: f"{row.clusters:,}"
-        columns |= {"Replies": lambda row: f"{row.done:,}", "Failed": lambda row: f"{row.failed:,}"}
+        columns |= {
+            "Replies": lambda row: f"{row.done:,}",
+            "No answer": lambda row: f"{row.no_answer:,}",
+            "Failed": lambda row: f"{row.failed:,}",
+        }
         if any(row.unfinished for row in cells):
             columns["Unfinished"] = lambda row: f"{row.unfinished:,}"
         caption = "All k together."
@@ -80,15 +86,14 @@ def _by_k(results: Results) -> Iterator[Table]:
     for (dataset, strategy), cells in grouped(results.accuracy(), lambda row: (row.dataset, row.strategy)).items():
         if all(row.k is None for row in cells):
             continue
-        models = sorted({row.model for row in cells})
+        models = results.in_order(row.model for row in cells)
         lines = []
         for line in grouped(sorted(cells, key=lambda row: (row.all_k, row.k is None, row.k)), k_label).values():
             first, by_model = line[0], {row.model: row for row in line}
-            fewest, most = min(row.samples for row in line), max(row.samples for row in line)
             lines.append(
                 [
                     k_label(first),
-                    f"{most:,}" if fewest == most else f"{fewest:,}–{most:,}",
+                    sample_count(line),
                     *(_with_interval(by_model.get(model)) for model in models),
                     percent(baselines.get((dataset, first.k, first.all_k))),
                 ]
@@ -99,11 +104,19 @@ def _by_k(results: Results) -> Iterator[Table]:
 
 def _by_verdict(results: Results) -> Iterator[Table]:
     for dataset, cells in _over_all_k(results.accuracy("verdict")).items():
-        if len({row.part for row in cells}) > 1:
-            cells.sort(key=lambda row: (row.strategy, row.model, row.part != "proved"))
-            columns = {**_SERIES, "Verdict on the label": lambda row: row.part, **_ACCURACY}
-            caption = "Accuracy is agreement with the data set's label, whatever the solver says of that label."
-            yield Table.of(f"Accuracy by label verdict on {dataset}", caption, cells, columns)
+        verdicts = [verdict for verdict in get_args(Verdict) if any(row.part == verdict for row in cells)]
+        if len(verdicts) < 2:
+            continue
+        lines = [
+            [*series, *(_with_interval({row.part: row for row in line}.get(verdict)) for verdict in verdicts)]
+            for series, line in grouped(cells, lambda row: (row.model, row.strategy)).items()
+        ]
+        headers = [f"{v.capitalize()} ({sample_count([row for row in cells if row.part == v])})" for v in verdicts]
+        caption = (
+            "Agreement with the data set's label, whatever the solver says of that label, with 95% intervals. Each "
+            "heading gives its number of samples."
+        )
+        yield Table(f"Accuracy by label verdict on {dataset}", caption, [*_SERIES, *headers], lines)
 
 
 def _outcomes(results: Results) -> Iterator[Table]:

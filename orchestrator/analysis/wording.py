@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from orchestrator.analysis import rows
@@ -12,6 +12,7 @@ Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 _SLUG_CHARACTERS = 120
+_NOTABLE_NO_ANSWER_SHARE = 0.25
 UNKNOWN = "-"
 METRIC_NAMES = {"sbert": "S-BERT", "sts_roberta": "STS-RoBERTa", "rouge2": "ROUGE-2"}
 
@@ -66,6 +67,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def sample_count(cells: Sequence[rows.Estimate]) -> str:
+    """A range where the cells have finished different numbers of samples."""
+    fewest, most = min(row.samples for row in cells), max(row.samples for row in cells)
+    return f"{most:,}" if fewest == most else f"{fewest:,}–{most:,}"
+
+
 def k_label(row: rows.Cell | rows.Difference) -> str:
     return "all" if row.all_k else "none" if row.k is None else str(row.k)
 
@@ -88,6 +95,15 @@ def cautions(results: Results) -> list[str]:
         if len(servers) > 1:
             listed = "; ".join(f"{row.account} as {row.provider_model} ({row.replies:,})" for row in servers)
             found.append(f"{model} pools the replies of several accounts or provider ids: {listed}.")
+    overall = [row for row in results.accuracy() if row.all_k and row.done]
+    for (model, dataset), cells in grouped(overall, lambda row: (row.model, row.dataset)).items():
+        shares = [
+            f"{percent(row.no_answer / row.done)} of its {row.strategy} replies"
+            for row in cells
+            if row.no_answer / row.done > _NOTABLE_NO_ANSWER_SHARE
+        ]
+        if shares:
+            found.append(f"On {dataset}, {model} gave no answer in {' and '.join(shares)}. These count as incorrect.")
     found += [
         f"{METRIC_NAMES.get(row.metric, row.metric)} is unavailable: {row.reason}"
         for row in results.unavailable_metrics()

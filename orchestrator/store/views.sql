@@ -96,37 +96,41 @@ $$;
 
 -- A sample's score is the mean of its finished repeats. `split` keeps apart what different servers answered.
 create function sample_scores(of_sweep integer, split text) returns table (
-    setup integer, sample bigint, server text, score float8, done integer, correct integer, failed integer, jobs integer
+    setup integer, sample bigint, server text, score float8,
+    done integer, correct integer, wrong integer, failed integer, jobs integer
 ) language sql stable as $$
     with marks as not materialized (
         select setup, sample,
                case split when 'account' then account when 'provider_model' then provider_model end as server,
                (state = 'done')::integer as done, (state = 'failed')::integer as failed,
-               (state = 'done' and outcome in ('exact', 'relational'))::integer as correct
+               (state = 'done' and outcome in ('exact', 'relational'))::integer as correct,
+               (state = 'done' and outcome = 'wrong')::integer as wrong
         from current_jobs(of_sweep)
     )
     select setup, sample, server, sum(correct)::float8 / nullif(sum(done), 0),
-           sum(done)::integer, sum(correct)::integer, sum(failed)::integer, count(*)::integer
+           sum(done)::integer, sum(correct)::integer, sum(wrong)::integer, sum(failed)::integer, count(*)::integer
     from marks where (select has_repeats(of_sweep))
     group by setup, sample, server
     union all  -- with no repeats there is nothing to average, which halves the time
-    select setup, sample, server, case when done = 1 then correct end, done, correct, failed, 1
+    select setup, sample, server, case when done = 1 then correct end, done, correct, wrong, failed, 1
     from marks where (select not has_repeats(of_sweep))
 $$;
 
 -- A sample's score is that of its commonest answer. A reply with no answer casts no vote; tied answers share the score.
 create function majority_scores(of_sweep integer) returns table (
-    setup integer, sample bigint, server text, score float8, done integer, correct integer, failed integer, jobs integer
+    setup integer, sample bigint, server text, score float8,
+    done integer, correct integer, wrong integer, failed integer, jobs integer
 ) language sql stable as $$
     select setup, sample, null,
-           case when sum(done) > 0 then coalesce(avg(correct::float8 / votes) filter (where votes = most and most > 0), 0)
-           end,
-           sum(done)::integer, sum(correct)::integer, sum(failed)::integer, sum(jobs)::integer
+           case when sum(done) > 0
+                then coalesce(avg(correct::float8 / votes) filter (where votes = most and most > 0), 0) end,
+           sum(done)::integer, sum(correct)::integer, sum(wrong)::integer, sum(failed)::integer, sum(jobs)::integer
     from (
         select setup, sample, count(*) filter (where state = 'done') as done,
                count(extracted) filter (where state = 'done') as votes,
                max(count(extracted) filter (where state = 'done')) over (partition by setup, sample) as most,
                count(*) filter (where state = 'done' and outcome in ('exact', 'relational')) as correct,
+               count(*) filter (where state = 'done' and outcome = 'wrong') as wrong,
                count(*) filter (where state = 'failed') as failed, count(*) as jobs
         from current_jobs(of_sweep)
         group by setup, sample, extracted
@@ -137,7 +141,7 @@ $$;
 create function accuracy_cells(of_sweep integer, split text, by_majority boolean default false) returns table (
     model text, dataset text, strategy text, k integer, all_k boolean, part text,
     accuracy float8, ci_low float8, ci_high float8, se float8, samples bigint, clusters bigint,
-    done bigint, correct bigint, failed bigint, unfinished bigint, partial boolean
+    done bigint, correct bigint, no_answer bigint, failed bigint, unfinished bigint, partial boolean
 ) language sql stable as $$
     with scores as (
         select * from sample_scores(of_sweep, split) where not by_majority
@@ -148,20 +152,21 @@ create function accuracy_cells(of_sweep integer, split text, by_majority boolean
         select setup, dataset, k, cluster, case when cluster is null then score end as lone_score,
                case split when 'relation' then case when kind = 'kinship' then expected end
                           when 'verdict' then verdict when 'name_set' then name_set else server end as part,
-               count(score) as samples, sum(score) as total,
-               sum(done) as done, sum(correct) as correct, sum(failed) as failed, sum(jobs) as jobs
+               count(score) as samples, sum(score) as total, sum(done) as done,
+               sum(correct) as correct, sum(wrong) as wrong, sum(failed) as failed, sum(jobs) as jobs
         from scores join clustered_samples(of_sweep) s on s.id = sample
         group by 1, 2, 3, 4, 5, 6
     ), by_cluster as (
         select setup, dataset, k, grouping(k) = 1 as all_k, part,
                case when cluster is null then sum(samples) else least(sum(samples), 1) end::bigint as clusters,
-               sum(samples)::bigint as samples, sum(total) as total,
-               sum(done) as done, sum(correct) as correct, sum(failed) as failed, sum(jobs) as jobs
+               sum(samples)::bigint as samples, sum(total) as total, sum(done) as done,
+               sum(correct) as correct, sum(wrong) as wrong, sum(failed) as failed, sum(jobs) as jobs
         from by_k
         group by setup, dataset, part, cluster, lone_score, rollup (k)
     ), alike as (
         select setup, dataset, k, all_k, part, sum(clusters) as clusters, sum(samples)::bigint as samples,
-               sum(total) as total, sum(done) as done, sum(correct) as correct, sum(failed) as failed, sum(jobs) as jobs
+               sum(total) as total, sum(done) as done,
+               sum(correct) as correct, sum(wrong) as wrong, sum(failed) as failed, sum(jobs) as jobs
         from by_cluster
         group by setup, dataset, k, all_k, part, by_cluster.clusters, by_cluster.samples, by_cluster.total
     ), centred as (
@@ -172,13 +177,13 @@ create function accuracy_cells(of_sweep integer, split text, by_majority boolean
         select setup, dataset, k, all_k, part, sum(total) / nullif(sum(samples), 0) as accuracy,
                clustered_se(sum(deviation^2 / nullif(clusters, 0)), sum(samples)::bigint, sum(clusters)::bigint) as se,
                sum(samples)::bigint as samples, sum(clusters)::bigint as clusters, sum(done)::bigint as done,
-               sum(correct)::bigint as correct, sum(failed)::bigint as failed,
-               sum(jobs - done - failed)::bigint as unfinished
+               sum(correct)::bigint as correct, sum(done - correct - wrong)::bigint as no_answer,
+               sum(failed)::bigint as failed, sum(jobs - done - failed)::bigint as unfinished
         from centred
         group by setup, dataset, k, all_k, part
     )
     select model, dataset, strategy, k, all_k, part, accuracy, ci_low, ci_high, se, samples, clusters,
-           done, correct, failed, unfinished,
+           done, correct, no_answer, failed, unfinished,
            bool_or(unfinished > 0) over () or (select not enqueued or pilot is not null from sweeps where id = of_sweep)
     from cells join setups u on u.id = setup, wilson_interval(accuracy, se, clusters)
 $$;
@@ -244,7 +249,8 @@ create function spread_cells(of_sweep integer, across text) returns table (
         from sample_scores(of_sweep, null) join numbered s on s.id = sample
         where across = 'variations'
         union all
-        select setup, dataset, k, repeat, case when state = 'done' then (outcome in ('exact', 'relational'))::integer end
+        select setup, dataset, k, repeat,
+               case when state = 'done' then (outcome in ('exact', 'relational'))::integer end
         from current_jobs(of_sweep) j join samples s on s.id = j.sample and s.sweep_id = of_sweep
         where across = 'repeats'
     ), by_round as (
@@ -411,7 +417,7 @@ begin
              select w.name as sweep, model, dataset, strategy, k, all_k, %s accuracy, ci_low, ci_high, se,
                     samples, clusters, done, %s failed, unfinished, partial
              from sweeps w, accuracy_cells(w.id, %L, %L) where not w.playground and %s',
-            view, 'part as ' || split || ',', case when view <> 'majority_vote' then 'correct,' end,
+            view, 'part as ' || split || ',', case when view <> 'majority_vote' then 'correct, no_answer,' end,
             split, view = 'majority_vote', kept);
     end loop;
 end

@@ -57,6 +57,14 @@ def test_results_fits_80_columns_and_names_every_caution(db, run, model):
     assert max(map(len, (printed + split).splitlines())) <= 80
 
 
+def test_a_model_that_seldom_answers_is_not_passed_off_as_merely_wrong(db, run):
+    outcomes = ["exact", "no_answer", "truncated", "refused"]
+    store(db, [*(Job(Item(f"s{n}"), outcome) for n, outcome in enumerate(outcomes)), *scored([0, 0], model="beta")])
+    printed = words(run("results", "trial").stdout)
+    assert "alpha gave no answer in 75.0% of its direct replies" in printed
+    assert "beta gave" not in printed
+
+
 def test_only_a_perfect_score_is_shown_as_100_and_only_none_as_0():
     assert [percent(share) for share in (1, 0.9999, 0.0001, 0, None)] == ["100.0%", "99.9%", "0.1%", "0.0%", "-"]
 

@@ -51,7 +51,7 @@ def test_every_chart_and_table_is_valid_and_shows_the_figures_of_the_views(db, t
     for name in TABLES:
         assert "PARTIAL" in tabulate(results, name)[0].render("latex"), name
 
-    points = figures["by_k"][0].chart.data["values"]
+    points = figures["by_k"][0].points
     assert {(p["series"], p["panel"], p["k"], p["accuracy"], p["low"], p["high"]) for p in points if "series" in p} == {
         (row.model, row.strategy, str(row.k), row.accuracy, row.ci_low, row.ci_high)
         for row in results.accuracy()
@@ -59,7 +59,7 @@ def test_every_chart_and_table_is_valid_and_shows_the_figures_of_the_views(db, t
     }
     (overlay,) = figures["published"]
     assert "other stories or samples" in overlay.caption
-    assert {(p["panel"], p["series"]) for p in overlay.chart.data["values"] if "series" in p} == {
+    assert {(p["panel"], p["series"]) for p in overlay.points if "series" in p} == {
         ("Published: Alpha Instruct", "alpha"),
         ("Published: gamma", "alpha"),
         ("Published: gamma", "beta"),
@@ -102,7 +102,8 @@ def test_figures_and_tables_are_saved_in_each_format_and_none_overwrites_another
     assert sorted(written) == sorted(path for path in tmp_path.rglob("*") if path.is_file())
     for ending, start in {"png": b"\x89PNG", "pdf": b"%PDF", "svg": b"<svg", "md": b"**Acc", "tex": b"% Needs"}.items():
         for stem in ("accuracy-on-a-b", "accuracy-on-a-b-2"):
-            assert (tmp_path / "r-files" / f"{stem}.{ending}").read_bytes().startswith(start)
+            (file,) = (tmp_path / "r-files").glob(f"*{stem}.{ending}")
+            assert file.read_bytes().startswith(start)
 
 
 def test_a_cell_stays_text_in_markdown_and_latex():

@@ -107,6 +107,7 @@ def test_accuracy_and_each_of_its_splits_agree_with_an_independent_computation(r
             counts = {
                 "done": states["done"],
                 "correct": sum(job.correct for job in jobs if job.state == "done"),
+                "no_answer": sum(job.outcome == "no_answer" for job in jobs if job.state == "done"),
                 "failed": states["failed"],
                 "unfinished": states["pending"] + states["judging"],
                 "partial": True,
