@@ -4,6 +4,7 @@ As process 1 it is immune to signals from inside the box, inherits every orphan,
 exits. Programs and their output pass only through mappings made for one run, so a later fork inherits no trace.
 """
 
+import _signal  # type: ignore[import-not-found]
 import contextlib
 import gc
 import importlib
@@ -115,8 +116,9 @@ class Supervisor:
         try:
             os.setsid()
             signal.set_wakeup_fd(-1)
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+            # The public wrapper's enum look-ups touch, and so copy, about a hundred pages in every fork.
+            _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
+            _signal.signal(_signal.SIGINT, _signal.default_int_handler)
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
             os.dup2(out, 1)
             os.dup2(err, 2)
