@@ -11,7 +11,6 @@ from orchestrator.analysis.table import Table
 from orchestrator.analysis.wording import (
     METRIC_NAMES,
     UNKNOWN,
-    dollars,
     duration,
     grouped,
     interval,
@@ -24,6 +23,7 @@ from orchestrator.analysis.wording import (
 )
 from orchestrator.datasets.sample import Verdict
 from orchestrator.errors import NotFoundError, suggestion
+from orchestrator.units import dollars
 
 Columns = dict[str, Callable[[Any], str]]
 InCell = TypeVar("InCell", bound=rows.Cell)
@@ -181,13 +181,17 @@ def _costs(results: Results) -> Iterator[Table]:
         "Replies": lambda row: f"{row.replies:,}",
         "Input tokens": lambda row: "unknown" if row.input_tokens is None else f"{row.input_tokens:,}",
         "Output tokens": lambda row: "unknown" if row.output_tokens is None else f"{row.output_tokens:,}",
-        "Cost": lambda row: (
-            f"at least {dollars(row.priced_usd)}" if row.unpriced and row.priced_usd else dollars(row.cost_usd)
-        ),
+        "Cost": _cost,
     }
     if results.costs():
         caption = "Over every data set and strategy, from the providers' token counts and the sweep's prices."
         yield Table.of("Tokens and cost", caption, results.costs(), columns)
+
+
+def _cost(row: rows.Cost) -> str:
+    if row.cost_usd is not None:
+        return dollars(row.cost_usd)
+    return f"at least {dollars(row.priced_usd)}" if row.priced_usd else "unknown"
 
 
 def _provenance(results: Results) -> Iterator[Table]:

@@ -55,14 +55,6 @@ def duration(milliseconds: float | None) -> str:
     return f"{milliseconds:.0f} ms" if milliseconds < 999.5 else f"{milliseconds / 1000:.1f} s"
 
 
-def dollars(usd: float | None) -> str:
-    if usd is None:
-        return "unknown"
-    if 0 < usd < 0.0001:
-        return "under $0.0001"
-    return f"${usd:,.4f}" if 0 < usd < 1 else f"${usd:,.2f}"
-
-
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
