@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -53,8 +53,8 @@ class Accuracy:
     done: int
     failed: int
     accuracy: float | None
-    low: float | None  # the 95% interval
-    high: float | None
+    ci_low: float | None  # the 95% interval
+    ci_high: float | None
     partial: bool  # the sweep is not finished
 
 
@@ -73,12 +73,8 @@ def status(name: str) -> Progress:
 
 def results(name: str) -> list[Accuracy]:
     with _session() as session, snapshot(db := session.database()):
-        found = Results(db, name)
-        partial = found.coverage().partial
-        shared = [field for field in Accuracy.__dataclass_fields__ if field != "partial"]
-        return [
-            Accuracy(**{field: getattr(row, field) for field in shared}, partial=partial) for row in found.accuracy()
-        ]
+        found = Results(db, name).accuracy()
+    return [Accuracy(**{field.name: getattr(row, field.name) for field in fields(Accuracy)}) for row in found]
 
 
 def rows(name: str) -> Iterator[dict[str, Any]]:

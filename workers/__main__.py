@@ -19,6 +19,7 @@ from orchestrator.embedded.services import Services, open_services
 from orchestrator.errors import InfersweepError, ServiceError
 from orchestrator.logs import configure_logging
 from orchestrator.store.database import connect
+from workers.recorder import announcements
 from workers.worker import Options, Worker
 
 _BLOCKING_THREADS = 16
@@ -75,6 +76,7 @@ def _serve_metrics(host: str, port: int) -> None:
 def main() -> int:
     arguments = _arguments()
     configure_logging(logging.WARNING if arguments.child else logging.INFO)
+    announcements.disabled = arguments.child  # the command that started it says the same, with more
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):  # a socket for each call in flight
         wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)

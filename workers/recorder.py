@@ -23,6 +23,7 @@ Ending = Literal["replies", "failures", "releases", "judgements", "similarities"
 Notice = Literal["park", "halt", "unparks", "unavailable_metrics"]
 
 log = logging.getLogger(__name__)
+announcements = logging.getLogger("workers.parks")
 
 
 @dataclass(slots=True, eq=False)
@@ -110,7 +111,7 @@ class Recorder:
                 await asyncio.sleep(_RETRY_S)
             else:
                 for message in messages:
-                    log.warning("%s", message)
+                    announcements.warning("%s", message)
                 return
 
     def _write(self, group: _Group, db: Connection) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli import control, dataset, doctor, init, results, services, status, sweeps
+from orchestrator.cli import control, dataset, doctor, init, results, serve, services, status, sweeps
 from orchestrator.cli.output import note
 from orchestrator.environment import load_env_file
 from orchestrator.errors import InfersweepError
@@ -26,7 +26,7 @@ for command in (
     *(init.init, sweeps.plan, sweeps.run, sweeps.enqueue, services.worker, status.status, status.accounts),
     *(control.pause, control.resume, control.cancel, control.delete),
     *(results.results, results.compare, control.rescore, results.report, results.export),
-    *(doctor.doctor, services.migrate, services.down),
+    *(serve.serve, doctor.doctor, services.migrate, services.down),
 ):
     app.command()(command)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []})(

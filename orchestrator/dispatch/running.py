@@ -100,4 +100,4 @@ def _follow(services: Services, name: str, worker: ChildWorker, watcher: Watcher
 
 def _news(status: SweepStatus) -> set[str]:
     """Our own worker is on its way, so a wait for one is no news."""
-    return {wait.message for wait in status.waits if wait.kind != "no_worker" and status.state != "running"}
+    return {wait.message for wait in status.waits if wait.kind != "no_worker"}

@@ -39,8 +39,12 @@ def extract_program(reply: str, *, truncated: bool = False) -> str | None:
     fenced = deque(_fenced_blocks(said), maxlen=_MAX_BLOCKS)
     if truncated and not (fenced and fenced[-1][2]):
         return None
-    blocks = [_tidy(body) for label, body, _ in fenced if label in _PYTHON_LABELS and len(body) <= MAX_PROGRAM_CHARS]
-    programs = [block for block in blocks if _STATEMENT.search(block) and block not in _EXAMPLE_PROGRAMS]
+    blocks = [
+        (label, _tidy(body)) for label, body, _ in fenced if label in _PYTHON_LABELS and len(body) <= MAX_PROGRAM_CHARS
+    ]
+    programs = [code for _, code in blocks if _STATEMENT.search(code)]
+    programs = programs or [code for label, code in blocks if label.startswith("py") and _does_something(code)]
+    programs = [code for code in programs if code not in _EXAMPLE_PROGRAMS]
     if programs:
         return next((program for program in reversed(programs) if _GIVES_RESULT.search(program)), programs[-1])
     if truncated or len(said) > MAX_PROGRAM_CHARS:
@@ -60,6 +64,11 @@ def _fenced_blocks(text: str) -> Iterator[tuple[str, str, bool]]:
         body = text[opener.end() : closer.start() if closer else None]
         is_output = _INTRODUCES_OUTPUT.search(text, max(opener.start() - 40, 0), opener.start())
         yield (opener[1] or opener[2] or ("output" if is_output else "")).lower(), body, closer is not None
+
+
+def _does_something(code: str) -> bool:
+    """A lone word or literal in a Python block is an answer or an output, and no program."""
+    return bool(re.search(r"\w\(|^(?:while|for|try|with|raise|assert|del|class|def)\b", code, re.MULTILINE))
 
 
 def _tidy(code: str) -> str:

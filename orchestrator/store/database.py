@@ -110,10 +110,7 @@ def _version(db: Connection) -> int | None:
 
 def _schema() -> bytes:
     in_wheel = Path(__file__).with_name("schema.sql")
-    views = Path(__file__).with_name("views.sql")
-    return (in_wheel if in_wheel.exists() else Path(__file__).parents[2] / "schema.sql").read_bytes() + (
-        views.read_bytes() if views.exists() else b""
-    )
+    return (in_wheel if in_wheel.exists() else Path(__file__).parents[2] / "schema.sql").read_bytes()
 
 
 def _mismatch(found: int) -> ServiceError:

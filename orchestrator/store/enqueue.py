@@ -98,6 +98,7 @@ def _store_settings(db: Connection, sweep: Sweep, pilot: int | None, ceiling_usd
         "budget_usd": spec.budget_usd,
         "call_ceiling_usd": ceiling_usd,
     }
+    db.execute(_SQL["forget_unavailable_metrics"], settings)
     stored = one_row(db.execute(_SQL["store_sweep"], settings))
     key = {"sweep": stored["id"]}
     store_accounts(db, sweep.accounts)

@@ -5,6 +5,11 @@ select pg_advisory_lock(hashtextextended('sweep ' || %(name)s, 0));
 -- name: unlock_sweep
 select pg_advisory_unlock(hashtextextended('sweep ' || %(name)s, 0));
 
+-- name: forget_unavailable_metrics
+-- With other metrics, every reply is measured again.
+delete from unavailable_metrics u using sweeps s
+where u.sweep_id = s.id and s.name = %(name)s and s.spec::jsonb -> 'metrics' is distinct from %(spec)s::jsonb -> 'metrics';
+
 -- name: store_sweep
 -- A changed fingerprint starts a generation. Enqueueing revives a cancelled sweep, and leaves a paused one paused.
 insert into sweeps as s (name, fingerprint, planned_jobs, pilot, spec, seed, version, budget_usd, call_ceiling_usd)

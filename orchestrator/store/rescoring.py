@@ -42,7 +42,7 @@ def judge_stored(row: Row, scorer: Scorer, timeout_s: float) -> Judgement | str:
     flags = {"truncated": row["truncated"], "refused": row["refused"]}
     if row["style"] != "pot":
         return scorer.reply(target, row["response"], **flags)
-    program = extract_program(row["response"])
+    program = extract_program(row["response"], truncated=row["truncated"])
     if program is None:
         return scorer.program(target, status=None, result=None, **flags)
     if program != row["program"] or not _holds_under(row, timeout_s):

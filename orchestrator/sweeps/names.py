@@ -5,11 +5,14 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from orchestrator.files.text import tidy
+
 MAX_NAME_CHARACTERS = 100
 MAX_LABEL_CHARACTERS = 400
 
 
 def _name(text: str) -> str:
+    text = tidy(text)
     if len(text) > MAX_NAME_CHARACTERS or not re.fullmatch(r"\w([\w .@+=()-]*[\w)+])?", text):
         raise ValueError(
             f"A name has up to {MAX_NAME_CHARACTERS} letters, digits, spaces and . _ - @ + = ( ), "
@@ -19,9 +22,10 @@ def _name(text: str) -> str:
 
 
 def _label(text: str) -> str:
-    if not text.strip() or len(text) > MAX_LABEL_CHARACTERS or not text.isprintable():
+    text = tidy(text)
+    if not text or len(text) > MAX_LABEL_CHARACTERS or not text.isprintable():
         raise ValueError(f"This must be 1 to {MAX_LABEL_CHARACTERS} printable characters.")
-    return text.strip()
+    return text
 
 
 Name = Annotated[str, AfterValidator(_name)]

@@ -1,10 +1,13 @@
 """What a sweep would do, worked out without a call."""
 
+import difflib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from orchestrator.datasets.kinship import terms
+from orchestrator.errors import suggestion
 from orchestrator.prompts.strategy import Message, as_text
 from orchestrator.sweeps.estimates import Load, estimate_cost_usd, estimate_seconds
 from orchestrator.sweeps.sweep import Setup, Sweep
@@ -19,6 +22,7 @@ from orchestrator.sweeps.tokens import (
 _PROMPTS_READ = 1000  # of each data set and strategy, spread over its values of k
 _TYPICAL_OUTPUT_TOKENS = {"direct": 15, "cot": 250, "pot": 250}
 _ROOM_TO_REASON_TOKENS = 128
+_COMMON_PARAMETERS = ("max_tokens", "temperature", "top_p", "top_k", "seed", "stop", "reasoning_effort")
 
 Previews = dict[tuple[str, int | None, str], list[list[Message]]]  # by data set, k and strategy
 
@@ -122,8 +126,10 @@ def make_plan(sweep: Sweep) -> Plan:
 
 
 def find_warnings(sweep: Sweep, previews: Previews) -> list[str]:
-    notes = [note for dataset in sweep.datasets for note in dataset.notes]
-    return list(dict.fromkeys([*notes, *_waste(sweep), *_calls_that_cannot_fit(sweep, previews)]))
+    notes = [f"{dataset.name}: {note}" for dataset in sweep.datasets for note in dataset.notes]
+    return list(
+        dict.fromkeys([*notes, *_waste(sweep), *_likely_typos(sweep), *_calls_that_cannot_fit(sweep, previews)])
+    )
 
 
 def _waste(sweep: Sweep) -> Iterator[str]:
@@ -135,6 +141,16 @@ def _waste(sweep: Sweep) -> Iterator[str]:
             yield f"{setup.model}: {repeats} repeats with one `seed` parameter buy nearly the same answer."
         if setup.strategy.style != "direct" and (cap := _cap(setup)) and cap < _ROOM_TO_REASON_TOKENS:
             yield f"{setup.strategy.name}: max_tokens of {cap} will cut most replies short."
+
+
+def _likely_typos(sweep: Sweep) -> Iterator[str]:
+    """Any parameter passes through and any label may have equivalents, so these cannot be errors."""
+    for name in {name for setup in sweep.setups for name in setup.params} - set(_COMMON_PARAMETERS):
+        if close := difflib.get_close_matches(name.lower(), _COMMON_PARAMETERS, n=1, cutoff=0.85):
+            yield f"The parameter '{name}' is sent as it is. Did you mean '{close[0]}'?"
+    for label in sweep.spec.equivalents:
+        if not terms.canonical(label) and (advice := suggestion(label, terms.EVERYDAY)):
+            yield f"`equivalents`: '{label}' is no kin term, so it applies to text answers alone.{advice}"
 
 
 def _calls_that_cannot_fit(sweep: Sweep, previews: Previews) -> Iterator[str]:

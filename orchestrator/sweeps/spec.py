@@ -1,5 +1,6 @@
 """The fields of a sweep file."""
 
+import re
 from typing import Annotated, Any
 
 import orjson
@@ -13,9 +14,17 @@ from orchestrator.sweeps.accounts import AccountSpec, Amount, Strict, Whole
 from orchestrator.sweeps.names import Label, Name
 
 MAX_OUTPUT_TOKENS = 10_000_000
+_NUMERIC = ("max_tokens", "temperature", "top_p", "top_k", "seed")
+
+
+def _unquoted(value: Any) -> Any:
+    if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]{1,18})?", value.strip()):
+        value = float(value) if "." in value else int(value)
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
 
 
 def check_params(params: dict[str, Any]) -> dict[str, Any]:
+    params = {name: _unquoted(value) if name in _NUMERIC else value for name, value in params.items()}
     for name in ("model", "messages"):
         if name in params:
             raise ValueError(f"`{name}` is set by the sweep, and cannot be a parameter.")
@@ -41,8 +50,7 @@ Params = Annotated[dict[str, Any], AfterValidator(check_params)]
 
 
 def _own_params(strategy: StrategySpec) -> StrategySpec:
-    check_params(strategy.params)
-    return strategy
+    return strategy.model_copy(update={"params": check_params(strategy.params)}) if strategy.params else strategy
 
 
 class ModelSpec(Strict):

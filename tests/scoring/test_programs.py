@@ -95,3 +95,8 @@ def test_a_result_is_read_like_a_reply_of_its_kind():
     kin, route = Target("kinship", "aunt", ("Bob", "Ann")), Target("route", "west north")
     assert Scorer().program(kin, status="ok", result="auntie") == Judgement("relational", "aunt")
     assert Scorer().program(route, status="ok", result="['west', 'north']") == Judgement("exact", "west north")
+
+
+@pytest.mark.parametrize("program", ["while True: pass", "raise ValueError", "exit(3)"])
+def test_a_python_block_that_gives_no_result_is_still_a_program(program):
+    assert extract_program(f"```python\n{program}\n```") == program

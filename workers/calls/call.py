@@ -99,7 +99,9 @@ class Call:
     def _judge(self, reply: Reply) -> Judgement | None:
         """None where a program has to run first."""
         scorer, target = self.batch.scorer, self.target
-        if target is None or (self.writes_program and extract_program(reply.text) is not None):
+        if target is None or (
+            self.writes_program and extract_program(reply.text, truncated=reply.truncated) is not None
+        ):
             return None
         if self.writes_program:
             return scorer.program(target, status=None, result=None, truncated=reply.truncated, refused=reply.refused)

@@ -23,7 +23,7 @@ _REQUESTS_AT_ONCE = 16
 _WAITING_JOBS = 64
 _BUSY_RETRY_S = 0.05
 _DOWN_RETRY_S = 1.0
-_ANSWER_GRACE_S = 120  # beyond a program's own limit, which the sandbox may have to apply twice
+_ANSWER_GRACE_S = 180  # beyond a program's own limit, which the sandbox may have to apply twice
 
 log = logging.getLogger(__name__)
 

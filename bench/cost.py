@@ -1,0 +1,77 @@
+"""The marginal CPU of a job: the same work through us and through each peer.
+
+Each is run at two sizes, and the difference in CPU is divided by the difference in jobs, so start-up does not count.
+"""
+
+import argparse
+import json
+import random
+from pathlib import Path
+
+from bench.measure import Targets, Usage, fresh_rig, measure_command, measure_process
+from bench.peers import runs
+from tests.engine.rig import Rig
+from tests.standin import TERMS
+
+LATENCY_S = 0.2
+PROMPT_CHARACTERS = 600
+SIZES = {"inspect": (600, 2600)}
+USUAL_SIZES = (5000, 50_000)
+# High enough not to slow anything, but every call is still counted against each of them.
+LIMITS = {"concurrency": runs.IN_FLIGHT, "rpm": 10**6, "tpm": 10**9, "rpd": 10**8}
+
+
+def write_work(path: Path, jobs: int) -> Path:
+    dice = random.Random(1)
+    with path.open("w") as file:
+        for number in range(jobs):
+            story = " ".join(f"Person{dice.randrange(10**4)} met her {dice.choice(TERMS)}." for _ in range(30))
+            question = f"{number}: {story}"[: PROMPT_CHARACTERS - 30] + ". How is Ann related to Bob?"
+            print(json.dumps({"question": question, "answer": dice.choice(TERMS)}), file=file)
+    return path
+
+
+def run_once(who: str, jobs: int) -> tuple[Usage, int]:
+    """Also how many answers it scored as right."""
+    with fresh_rig() as rig:
+        rig.provider.configure(latency_s=LATENCY_S)
+        work = write_work(rig.folder / "questions.jsonl", jobs)
+        if who == "infersweep":
+            usage, correct = _run_ours(rig)
+        else:
+            usage = measure_process(runs.command(who, work, rig.provider.url, rig.folder))
+            correct = json.loads(usage.printed.splitlines()[-1])["correct"]
+        if rig.provider.count() != jobs:
+            raise RuntimeError(f"{who} made {rig.provider.count()} calls for {jobs} jobs")
+        return usage, correct
+
+
+def _run_ours(rig: Rig) -> tuple[Usage, int]:
+    (rig.folder / "bare.j2").write_text("{{ question }}")
+    strategies = [{"name": "bare", "template": "bare.j2"}]
+    path = rig.sweep(accounts={"a": rig.account(limits=LIMITS)}, strategies=strategies, params={"max_tokens": 64})
+    usage = measure_command(rig, "run", path)
+    return usage, rig.query("select correct from accuracy where all_k")[0]["correct"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("who", nargs="*", default=["infersweep", *runs.PEERS])
+    targets, cost_ms = Targets(), {}
+    for who in parser.parse_args().who:
+        few, many = SIZES.get(who, USUAL_SIZES)
+        (small, _), (large, correct) = run_once(who, few), run_once(who, many)
+        parts = {name: (large.cpu_s[name] - small.cpu_s[name]) / (many - few) * 1000 for name in large.cpu_s}
+        cost_ms[who] = sum(parts.values())
+        shares = ", ".join(f"{name} {ms:.3f}" for name, ms in parts.items())
+        print(f"{who:14} {cost_ms[who]:6.2f} ms a job ({shares}); {many:,} jobs took {large.wall_s:.0f} s, ", end="")
+        print(f"{correct:,} right, at most {max(large.peak_mb.values()):,} MB in a process", flush=True)
+    for peer, times_less in (("lm-eval", 1), ("lm-eval-cache", 3), ("inspect", 20)):
+        if peer in cost_ms and "infersweep" in cost_ms:
+            ratio = cost_ms[peer] / cost_ms["infersweep"]
+            targets.check(f"{peer} costs at least {times_less} times ours", f"{ratio:.2f} times", ratio >= times_less)
+    targets.exit()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+"""How throughput grows with workers, each held to 32 calls in flight at 500 ms a call."""
+
+from bench.measure import Targets, fresh_rig
+
+EACH_IN_FLIGHT = 32
+LATENCY_S = 0.5
+RUN_S = 25
+
+
+def calls_per_s(workers: int) -> float:
+    """From the first call's arrival to the last reply, so the ramp and the tail count."""
+    jobs = int(workers * EACH_IN_FLIGHT / LATENCY_S * RUN_S)
+    with fresh_rig("light") as rig:
+        rig.provider.configure(latency_s=LATENCY_S)
+        rig.workers(workers, "--concurrency", EACH_IN_FLIGHT)
+        rig.enqueue(rig.sweep(jobs, accounts={"a": rig.account(limits={"concurrency": 1024})}))
+        rig.finish()
+        calls = rig.provider.calls()
+    return len(calls) / (calls[-1].at + LATENCY_S - calls[0].at)
+
+
+def main() -> None:
+    targets, one = Targets(), calls_per_s(1)
+    print(f"1 worker: {one:.1f} calls/s, of an ideal {EACH_IN_FLIGHT / LATENCY_S:.0f}")
+    for workers in (2, 4, 8):
+        rate = calls_per_s(workers)
+        share = rate / (workers * one)
+        targets.check(f"{workers} workers at 90% of linear", f"{rate:.1f} calls/s, {share:.1%}", share >= 0.9)
+    targets.exit()
+
+
+if __name__ == "__main__":
+    main()

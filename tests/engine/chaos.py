@@ -1,0 +1,180 @@
+"""One sweep run calmly, and again under seeded faults. The provider's log and the tables are then compared."""
+
+import random
+import signal
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psycopg
+import redis
+
+from orchestrator.dispatch.queues import open_broker, publish
+from orchestrator.errors import UnreachableError
+from orchestrator.store import control
+from tests.engine.rig import key_of, kill, rig_with_own_services
+from tests.standin import StandIn
+from tests.support import wait_until
+
+WORKERS = 3
+CONCURRENCY = 16  # of each of two accounts
+LATENCY_S = 0.1
+SECONDS_A_FAULT = 4  # the sweep is paced so that it outlasts its faults
+FROZEN_S = 13  # long enough to be given up for dead
+# What a worker that dies can take with it: the calls in flight, and the replies of the second that it may go on
+# calling while a commit is under way.
+LOSS_WINDOW_S = LATENCY_S + 1.2
+RESULTS = """select sample_id, outcome, extracted, response from jobs j
+             join samples s on s.id = j.sample join replies r on r.job = j.id order by 1"""
+
+
+@dataclass
+class Outcome:
+    jobs: int
+    faults: Counter
+    stored: int
+    failed: int
+    differing: int
+    repeated_calls: int
+    unexplained_repeats: int  # first bought at a time when no worker was about to die or freeze
+    counters_agree: bool
+
+    def broken_promises(self):
+        promises = {
+            "every job is stored once": self.stored == self.jobs and not self.failed,
+            "the results equal a calm run's": not self.differing,
+            "only calls in flight at a crash are repeated": not self.unexplained_repeats,
+            "the progress counters equal the jobs": self.counters_agree,
+        }
+        return [promise for promise, kept in promises.items() if not kept]
+
+
+class Faults:
+    def __init__(self, rig, path, seed):
+        self.rig, self.path, self.dice = rig, path, random.Random(seed)
+        self.workers = rig.workers(WORKERS)
+        self.crashed_at = []
+        self.timers = []
+
+    def kill_a_worker(self):
+        kill(self._take_a_worker())
+        self.crashed_at.append(time.time())
+
+    def freeze_a_worker(self):
+        worker = self._take_a_worker()
+        worker.send_signal(signal.SIGSTOP)
+        self.crashed_at.append(time.time())
+        self._later(FROZEN_S, worker.send_signal, signal.SIGCONT)
+        self._later(FROZEN_S + 3, worker.terminate)
+
+    def drain_a_worker(self):
+        self._take_a_worker().terminate()
+
+    def kill_an_enqueue(self):
+        """Of a harmless edit, which has every job adopted anew."""
+        spec = self.path.read_text().partition("program_timeout_s")[0]
+        self.path.write_text(f"{spec}program_timeout_s: {self.dice.randrange(100, 3000)}\n")
+        process = self.rig.start("enqueue", self.path)
+        wait_until(lambda: process.poll() is not None or self.rig.query("select from sweeps where not enqueued"))
+        kill(process)
+        self.rig.enqueue(self.path)
+
+    def flush_redis(self):
+        self.rig.redis.flushall()
+
+    def restart_redis(self):
+        self.rig.restart("redis")
+
+    def restart_postgres(self):
+        self.rig.restart("postgres")
+
+    def deliver_messages_again(self):
+        broker = open_broker(self.rig.redis)
+        for _ in range(10):
+            for batch in self.rig.query("select id, queue from batches"):
+                publish(broker, batch["queue"], batch["id"])
+            time.sleep(0.1)
+
+    def lose_a_quota(self):
+        self._for_a_while(quota=(0, None))
+
+    def take_a_provider_down(self):
+        self._for_a_while(down=(True, False))
+
+    KINDS = (
+        *(kill_a_worker, freeze_a_worker, drain_a_worker, kill_an_enqueue, flush_redis, restart_redis),
+        *(restart_postgres, deliver_messages_again, lose_a_quota, take_a_provider_down),
+    )
+
+    def _for_a_while(self, **settings):
+        key = key_of(self.dice.choice("ab"))
+        for step in (0, 1):
+            self.rig.provider.configure(key, **{name: values[step] for name, values in settings.items()})
+            time.sleep(1.5 if step == 0 else 0.5)
+        control.resume(self.rig.db, "s")
+
+    def _take_a_worker(self):
+        self.workers += self.rig.workers(1)
+        return self.workers.pop(self.dice.randrange(WORKERS))
+
+    def _later(self, delay_s, action, *arguments):
+        self.timers.append(threading.Timer(delay_s, action, arguments))
+        self.timers[-1].start()
+
+
+def run_chaos(folder, jobs, faults, seed):
+    for name in ("calm", "stormy"):
+        (folder / name).mkdir()
+    with StandIn(log="off") as provider, rig_with_own_services(folder / "calm", provider) as rig:
+        rig.command("run", rig.sweep(jobs, accounts={"a": rig.account(limits={"concurrency": 256})}))
+        calm = rig.query(RESULTS)
+
+    with StandIn(log="light") as provider, rig_with_own_services(folder / "stormy", provider) as rig:
+        limits = {
+            "concurrency": CONCURRENCY * max(1, jobs // 20_000),
+            "rpm": round(jobs / (faults * SECONDS_A_FAULT) * 30),
+        }
+        provider.configure(latency_s=LATENCY_S, fault_rate=0.005, seed=seed)
+        path = rig.sweep(jobs, accounts={name: rig.account(name, limits=limits) for name in "ab"})
+        path.write_text(path.read_text() + "program_timeout_s: 80\n")
+        trouble, dealt = Faults(rig, path, seed), Counter()
+        rig.enqueue(path)
+        deck = [kind for _ in range(-(-faults // len(Faults.KINDS))) for kind in Faults.KINDS][:faults]
+        trouble.dice.shuffle(deck)
+        for kind in deck:
+            time.sleep(trouble.dice.uniform(0.5, 2))
+            if rig.wait_for(bool).state == "finished":
+                break
+            with suppress(psycopg.OperationalError, UnreachableError, redis.ConnectionError):
+                kind(trouble)
+                dealt[kind.__name__] += 1
+        status = rig.finish(timeout_s=120 + faults * 10)
+        for timer in trouble.timers:
+            timer.join()
+        stormy = rig.query(RESULTS)
+        (counted,) = rig.query("select count(*) filter (where state = 'done') as done, count(*) as total from jobs")
+        assert "Traceback" not in rig.log.read_text(), rig.log.read_text()
+        repeated = _times_of_calls_later_repeated(rig.answered())
+    return Outcome(
+        jobs=jobs,
+        faults=dealt,
+        stored=len(stormy),
+        failed=status.failed,
+        differing=sum(ours != theirs for ours, theirs in zip(stormy, calm, strict=False)),
+        repeated_calls=len(repeated),
+        unexplained_repeats=sum(
+            not any(-0.5 <= crash - at <= LOSS_WINDOW_S for crash in trouble.crashed_at) for at in repeated
+        ),
+        counters_agree=counted == {"done": status.done, "total": status.total},
+    )
+
+
+def _times_of_calls_later_repeated(answered):
+    last, times = {}, []
+    for call in answered:
+        if call.digest in last and call.input_tokens > 20:  # the tiny ones only ask whether the provider is up
+            times.append(last[call.digest])
+        last[call.digest] = call.at
+    return times

@@ -1,0 +1,95 @@
+import signal
+import time
+
+from orchestrator.dispatch.feeder import MAX_CRASHES
+from orchestrator.dispatch.queues import open_broker, publish
+from tests.engine.chaos import run_chaos
+from tests.engine.rig import kill, question
+from tests.support import wait_until
+
+STORED = "select id, outcome, latency_ms, response, received_at from jobs join replies on job = id order by id"
+
+
+def test_a_frozen_workers_late_writes_change_nothing(rig):
+    rig.provider.configure(latency_s=1, reply="Ann is Bob's aunt.")
+    (frozen,) = rig.workers()  # the first, so it is the feeder too
+    rig.enqueue(rig.sweep(60, accounts={"a": rig.account(limits={"concurrency": 5})}))
+    wait_until(lambda: rig.provider.count() >= 5)
+    frozen.send_signal(signal.SIGSTOP)
+    rig.provider.configure(latency_s=0, reply="Ann is Bob's mother.")
+    rig.workers()
+    rig.finish()
+    stored, calls = rig.query(STORED), rig.provider.count()
+    frozen.send_signal(signal.SIGCONT)
+    wait_until(lambda: len(rig.query("select from workers")) == 2)
+    frozen.terminate()
+    assert frozen.wait() == 0
+    assert rig.query(STORED) == stored
+    assert 60 < rig.provider.count() == calls <= 70
+
+
+def test_calls_stop_while_postgres_is_away_and_no_reply_is_lost(own_rig):
+    rig = own_rig
+    rig.provider.configure(latency_s=0.1)
+    rig.workers(2)
+    rig.enqueue(rig.sweep(600, accounts={"a": rig.account(limits={"concurrency": 8})}))
+    wait_until(lambda: rig.provider.count() > 50)
+    with rig.db.transaction():
+        rig.query("lock table replies")
+        time.sleep(3)
+        calls = rig.provider.count()
+        time.sleep(1)
+        assert rig.provider.count() == calls < 600
+    wait_until(lambda: rig.provider.count() > calls)
+    rig.restart("postgres")
+    assert rig.finish().done == rig.provider.count() == 600
+
+
+def test_every_message_delivered_twice_buys_nothing_twice(rig):
+    rig.provider.configure(latency_s=0.05)
+    rig.workers(2)
+    rig.enqueue(rig.sweep(400, accounts={"a": rig.account(limits={"concurrency": 8})}))
+    rig.query("create table published as select id, queue from batches")
+    rig.query("""create function note() returns trigger language plpgsql
+                 as 'begin insert into published values (new.id, new.queue); return null; end'""")
+    rig.query("create trigger noting after insert on batches for each row execute function note()")
+    broker, again = open_broker(rig.redis), 0
+    while rig.status().state != "finished":
+        for batch in rig.query("delete from published returning *"):
+            publish(broker, batch["queue"], batch["id"])
+            again += 1
+        time.sleep(0.01)
+    assert again > 10
+    assert rig.provider.count() == 400
+
+
+def test_a_job_that_kills_its_worker_fails_alone(rig):
+    rig.provider.configure(replies={question(7): {"hang": True}}, latency_s=0.3)
+    rig.enqueue(rig.sweep(40))
+    for deaths in range(MAX_CRASHES):
+        (worker,) = rig.workers()
+        wait_until(lambda deaths=deaths: rig.provider.count(0) > deaths)
+        kill(worker)
+        rig.skip_the_wait_for(worker)
+    rig.workers()
+    assert (rig.finish().done, rig.provider.count(0)) == (39, MAX_CRASHES)
+    (failed,) = [row for row in rig.exported("s", "--all") if row["state"] == "failed"]
+    assert (failed["sample_id"], failed["error"]) == ("7", "A worker died each time that it took this job.")
+    assert rig.query("select max(attempts) from jobs") == [{"max": 1}]
+
+
+def test_sigterm_drains(rig):
+    rig.provider.configure(latency_s=2)
+    (worker,) = rig.workers()
+    rig.enqueue(rig.sweep(500, accounts={"a": rig.account(limits={"concurrency": 10})}))
+    wait_until(lambda: rig.provider.count() >= 10)
+    worker.terminate()
+    assert worker.wait() == 0
+    assert rig.status().done == rig.provider.count() < 500
+    assert not rig.query("select from jobs where state = 'queued' or crashes > 0")
+
+
+def test_a_small_chaos_run_loses_nothing(tmp_path):
+    outcome = run_chaos(tmp_path, jobs=2000, faults=10, seed=1)
+    assert not outcome.broken_promises()
+    assert outcome.faults.total() >= 5  # a slow machine finishes the sweep before it has dealt them all

@@ -1,0 +1,162 @@
+import json
+from collections import Counter
+
+import pytest
+
+from tests.engine.rig import key_of, question
+from tests.support import shared_file, wait_until
+from workers.calls.reactions import MAX_ATTEMPTS
+
+
+def test_with_every_key_empty_run_exits_75_and_after_a_top_up_buys_nothing_twice(rig):
+    for name in "ab":
+        rig.provider.configure(key_of(name), quota=20)
+    path = rig.sweep(100, accounts={"a": rig.account(), "b": rig.account("b", fallback=True)})
+    told = rig.command("run", path, "--no-wait", expect=75).stderr
+    assert "Account a is out of quota" in told
+    assert "parked until" in rig.command("status", "s").stdout
+    calls = rig.provider.calls()
+    first_refusal = next(call.at for call in calls if call.status == 429)
+    assert all(call.at > first_refusal for call in calls if call.key == key_of("b"))
+
+    rig.redis.flushall()
+    rig.command("run", path, "--no-wait", expect=75)
+    assert len(rig.provider.calls()) == len(calls)
+    assert {row["state"] for row in json.loads(rig.command("accounts", "--json").stdout)} == {"quota"}
+
+    for name in "ab":
+        rig.provider.configure(key_of(name), quota=None)
+    rig.command("resume", "s")
+    rig.command("run", path)
+    assert Counter(call.key for call in rig.answered()) == {key_of("a"): 80, key_of("b"): 20}
+    assert (rig.status().done, rig.bought_twice()) == (100, 0)
+
+
+def test_a_sweep_waits_out_a_quota_and_carries_on_by_itself(rig):
+    message = "Rate limit reached on tokens per day (TPD). Please try again in 3s."
+    rig.provider.configure(replies={"": {"status": 429, "body": {"error": {"message": message}}, "times": 1}})
+    told = rig.command("run", rig.sweep(10, accounts={"a": rig.account(limits={"concurrency": 1})})).stderr
+    assert "out of quota" in told
+    refused, probe, *_ = rig.provider.calls()
+    assert probe.at - refused.at >= 3
+    assert rig.query("select max(attempts), (select count(*) from parks) from jobs") == [{"max": 1, "count": 0}]
+
+
+def test_a_provider_that_is_down_parks_the_account_and_fails_no_job(rig):
+    rig.provider.configure(down=True)
+    rig.workers()
+    rig.enqueue(rig.sweep(100))
+    wait_until(lambda: rig.query("select from parks where kind = 'down' and probes > 0"))
+    rig.provider.configure(down=False)
+    assert (rig.finish().done, rig.status().failed) == (100, 0)
+
+
+def test_a_server_that_is_not_there_fails_not_even_a_lone_job(rig, unused_port):
+    path = rig.sweep(1, accounts={"a": rig.account(base_url=f"http://127.0.0.1:{unused_port}/v1")})
+    assert "is not answering" in rig.command("run", path, "--no-wait", expect=75).stderr
+    assert rig.status().failed == 0
+
+
+def test_odd_replies_each_end_in_a_recorded_outcome(rig):
+    def says(**message):
+        return {"body": {"choices": [{"message": message, "finish_reason": "stop"}]}}
+
+    scripts = [
+        (says(content=None), "no_answer"),
+        (says(content=None, refusal="No."), "refused"),
+        ("Let me think. " * 50, "truncated"),
+        (says(content="Ann is Bob's\0 daughter \ud83d"), "exact"),
+        (says(content="Ann is Bob's brother.", reasoning="Or his aunt?"), "exact"),
+        ({"status": 503, "times": 2}, "scored"),
+        ({"body": "<html>Welcome to the hotel's network</html>"}, "failed"),
+        ({"hang": "body"}, "failed"),
+        ({"huge": True}, "failed"),
+        ({"status": 500}, "failed"),
+    ]
+    rig.provider.configure(replies={question(n): script for n, (script, _) in enumerate(scripts)})
+    path = rig.sweep(10, accounts={"a": rig.account(timeout_s=2)}, params={"max_tokens": 20})
+    assert "--retry-failed" in rig.command("run", path, expect=1).stderr
+    rows = sorted(rig.exported("s", "--all"), key=lambda row: int(row["sample_id"]))
+    for row, (_, outcome) in zip(rows, scripts, strict=True):
+        assert row["state"] == ("failed" if outcome == "failed" else "done")
+        assert outcome in (row["outcome"], "failed", "scored")
+    assert rows[4]["reasoning"] == "Or his aunt?"
+    assert rig.provider.count(500) == MAX_ATTEMPTS
+
+    rig.provider.configure(replies={})
+    rig.provider.clear()
+    rig.command("resume", "s", "--retry-failed")
+    rig.command("run", path)
+    assert rig.provider.count() == 4
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"), [({"dead": True}, "key was refused"), ({"retired": ["m"]}, "does not serve")]
+)
+def test_a_dead_key_or_retired_model_is_set_aside_with_one_message(rig, fault, words):
+    rig.provider.configure(key_of("a"), **fault)
+    told = rig.command(
+        "run", rig.sweep(200, accounts={"a": rig.account(), "b": rig.account("b", fallback=True)})
+    ).stderr
+    assert told.count(words) == 1
+    assert rig.provider.count(key=key_of("a")) <= 32
+    told = rig.command("run", rig.sweep(name="alone"), expect=1).stderr
+    assert told.count(words) == 1
+    assert (rig.status("alone").state, rig.status("alone").failed) == ("blocked", 0)
+
+
+def test_keys_of_one_account_take_turns_and_a_dead_one_is_dropped(rig):
+    rig.provider.configure(key_of("c"), dead=True)
+    account = rig.account(key_env=["KEY_A", "KEY_B", "KEY_C"], limits={"concurrency": 1})
+    assert "KEY_C is set aside" in rig.command("run", rig.sweep(20, accounts={"a": account})).stderr
+    assert [rig.provider.count(key=key_of(name)) for name in "abc"] == pytest.approx([10, 10, 1], abs=1)
+
+
+def test_a_parameter_that_fails_every_prompt_stops_that_model_early(rig):
+    rig.provider.configure(rejected_parameter="top_k")
+    accounts = {"a": rig.account(models=["m", "n"], limits={"concurrency": 4})}
+    models = ["m", {"name": "n", "params": {"top_k": 3}}]
+    assert "n is stopped" in rig.command("run", rig.sweep(300, accounts=accounts, models=models), expect=1).stderr
+    assert rig.provider.count(400) < 20
+    assert rig.status().done == 300
+    rig.command("run", rig.sweep(accounts=accounts, models=["m", "n"]))
+    assert len(rig.answered()) == 600
+
+
+def test_a_budget_stops_a_sweep_and_a_higher_one_lets_it_go_on(rig):
+    accounts = {"a": rig.account(prices={"m": {"input": 1000, "output": 1000}})}
+    told = rig.command("run", rig.sweep(100, accounts=accounts, budget_usd=5), "--no-wait", expect=75).stderr
+    assert "budget" in told
+    costs = [call.tokens / 1000 for call in rig.provider.calls()]
+    assert 5 <= rig.status().spent_usd == pytest.approx(sum(costs))
+    assert sum(costs) <= 5 + max(costs)
+    rig.command("run", rig.sweep(accounts=accounts, budget_usd=1000))
+    assert rig.provider.count() == 100
+
+
+def test_every_recorded_wire_reply_gets_its_reaction_from_a_worker(rig):
+    recorded = [json.loads(line) for line in shared_file("providers/replies.jsonl").read_text().splitlines()]
+    names = [f"{each['provider']}-{each['name']}" for each in recorded]
+    accounts = {}
+    for name, each in zip(names, recorded, strict=True):
+        accounts[name] = rig.account(provider=each["provider"], account_id="1", models=[name])
+    scripts = {
+        (name, ""): {field: each[field] for field in ("status", "headers", "body")} | {"times": 1}
+        for name, each in zip(names, recorded, strict=True)
+    }
+    rig.provider.configure(replies=scripts)
+    rig.workers()
+    rig.enqueue(rig.sweep(1, accounts=accounts, models=names))
+    seen = """select model, state, attempts, response, (select kind from parks where account = model) as park
+              from jobs left join replies on job = id"""
+    wait_until(lambda: all(row["park"] or row["state"] in ("done", "failed") for row in rig.query(seen)))
+    found, calls = {row["model"]: row for row in rig.query(seen)}, Counter(call.model for call in rig.provider.calls())
+    for name, each in zip(names, recorded, strict=True):
+        row = found[name]
+        expected = {"ok": ("done", 1, 1), "retry": ("done", 2, 2), "throttled": ("done", 1, 2)}
+        expected |= {"bad_prompt": ("failed", 1, 1)}
+        if each["expect"] in expected:
+            assert (row["state"], row["attempts"], calls[name]) == expected[each["expect"]], name
+            assert each["expect"] != "ok" or row["response"] == each["text"], name
+        else:
+            assert (row["park"], row["attempts"], calls[name]) == (each["expect"], 0, 1), name
