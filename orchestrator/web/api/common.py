@@ -1,0 +1,105 @@
+"""What every route shares: the site, a connection, pages of items, downloads and errors."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, TypeVar
+
+from fastapi import Depends, FastAPI, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from psycopg import OperationalError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from orchestrator.errors import InfersweepError, NotFoundError
+from orchestrator.store.database import Connection
+from orchestrator.web.failures import Failure, explain
+from orchestrator.web.guard import failure_response
+from orchestrator.web.site import Site
+
+Item = TypeVar("Item")
+
+MAX_PAGE_ITEMS = 200
+
+
+class Problem(BaseModel):
+    code: str
+    message: str
+    where: str | None
+
+
+class ErrorBody(BaseModel):
+    error: Problem
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    total: int
+    offset: int
+    limit: int
+
+
+@dataclass
+class Window:
+    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_ITEMS)] = 50
+
+    def holding(self, items: Sequence[Item], total: int) -> Page[Item]:
+        return Page(items=list(items), total=total, offset=self.offset, limit=self.limit)
+
+    def onto(self, everything: Sequence[Item]) -> Page[Item]:
+        return self.holding(everything[self.offset : self.offset + self.limit], len(everything))
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+TheSite = Annotated[Site, Depends(_site)]
+
+
+def _database(site: TheSite) -> Iterator[Connection]:
+    with site.database() as db:
+        yield db
+
+
+async def _content(request: Request) -> bytes:
+    return await request.body()
+
+
+Db = Annotated[Connection, Depends(_database)]
+Paged = Annotated[Window, Depends()]
+Content = Annotated[bytes, Depends(_content)]
+
+ERRORS: dict[int | str, dict[str, Any]] = {status: {"model": ErrorBody} for status in (422, "4XX", "5XX")}
+TAKES_A_FILE = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
+
+
+def attachment(file_name: str) -> dict[str, str]:
+    safe = re.sub(r"[^\w.-]", "-", file_name, flags=re.ASCII)
+    return {"Content-Disposition": f'attachment; filename="{safe}"'}
+
+
+def answer_failures(app: FastAPI) -> None:
+    """Call it after the routes are added, so that every other path under /api gets an error of the same shape."""
+
+    @app.api_route("/api/{path:path}", methods=["GET", "POST", "PUT", "PATCH", "DELETE"], include_in_schema=False)
+    def unknown(request: Request) -> None:
+        raise NotFoundError(f"The API has no such {request.method} route. /openapi.json lists them.")
+
+    async def answer(_: Request, error: Exception) -> Response:
+        return failure_response(_failure(error))
+
+    for kind in (InfersweepError, OperationalError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, answer)
+
+
+def _failure(error: Exception) -> Failure:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return Failure(422, "bad_input", first["msg"].removeprefix("Value error, "), ".".join(map(str, first["loc"])))
+    if isinstance(error, HTTPException):
+        codes = {404: "not_found", 413: "too_large"}
+        return Failure(error.status_code, codes.get(error.status_code, "bad_input"), error.detail)
+    return explain(error)

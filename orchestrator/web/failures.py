@@ -1,0 +1,37 @@
+"""Any error as a status, a code and a sentence, for the API and the pages alike."""
+
+import logging
+from dataclasses import dataclass
+
+import psycopg
+
+from orchestrator.errors import ConflictError, InfersweepError, InputError, NotFoundError
+from orchestrator.store.database import first_line
+from orchestrator.web.uploads import without_folders
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Failure:
+    status: int
+    code: str
+    message: str
+    where: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}" if self.where else self.message
+
+
+def explain(error: Exception) -> Failure:
+    """A fault of ours goes to the log, and its details stay there."""
+    if isinstance(error, InputError):
+        kinds = {NotFoundError: (404, "not_found"), ConflictError: (409, "conflict")}
+        status, code = kinds.get(type(error), (422, "bad_input"))
+        return Failure(status, code, without_folders(error.message), error.where and without_folders(error.where))
+    if isinstance(error, InfersweepError):
+        return Failure(503, "unavailable", str(error))
+    if isinstance(error, psycopg.OperationalError):
+        return Failure(503, "unavailable", f"Postgres failed: {first_line(error)}. Try again in a moment.")
+    log.error("A request failed.", exc_info=error)
+    return Failure(500, "internal", "Something went wrong in the server. Its log has the details.")

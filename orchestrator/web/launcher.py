@@ -1,0 +1,133 @@
+"""Starting sweeps, so that an enqueue outlives its request, its tab and this process.
+
+A mark on disk, named by the sweep's fingerprint, says that an enqueue is this server's to finish. One that the command
+line left unfinished is not: its paths are relative to a folder that is not recorded.
+"""
+
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+
+from orchestrator.analysis.saving import save
+from orchestrator.errors import ConflictError, InputError
+from orchestrator.store import control
+from orchestrator.store.database import Connection, connect
+from orchestrator.store.enqueue import enqueue, sweep_lock
+from orchestrator.store.queries import as_json, load_queries
+from orchestrator.sweeps.sweep import Sweep
+from orchestrator.web.choice import open_sweep
+from orchestrator.web.failures import explain
+from orchestrator.web.uploads import web_dir
+
+_SQL = load_queries(Path(__file__).with_suffix(".sql"))
+
+log = logging.getLogger(__name__)
+
+
+class _Unwanted(Exception):
+    """The sweep was cancelled, or the server is stopping."""
+
+
+class Launcher:
+    def __init__(self, database_url: str, stopping: threading.Event) -> None:
+        self._url, self._stopping = database_url, stopping
+        self._under_way: set[str] = set()
+        self._lock = threading.Lock()
+        self.obstacles: dict[str, str] = {}  # why a sweep's enqueue cannot go on by itself
+
+    def start(self, sweep: Sweep) -> None:
+        """Returns once the sweep is stored. Its jobs follow in the background."""
+
+        def refuse_taken(db: Connection) -> None:
+            if db.execute(_SQL["taken"], {"name": sweep.spec.name}).rowcount:
+                raise _taken(sweep.spec.name)
+
+        with connect(self._url) as db:
+            refuse_taken(db)  # at once, where the look under the lock would wait for a running enqueue
+        self._launch(sweep, refuse_taken)
+
+    def finish_interrupted(self, name: str | None = None) -> None:
+        """With a `name`, the user has asked for it, and it goes on even if its data set has changed since."""
+        with connect(self._url) as db:
+            rows = db.execute(_SQL["interrupted"], {"name": name}).fetchall()
+        for row in rows:
+            held_back = name is None and row["name"] in self.obstacles
+            if held_back or row["name"] in self._under_way or not _mark(row["fingerprint"]).exists():
+                continue
+            try:
+                self._finish(open_sweep(row["spec"], self._url), row["fingerprint"], as_it_is_now=name is not None)
+            except InputError as error:
+                self.obstacles[row["name"]] = str(explain(error))
+                if name is not None:
+                    raise
+
+    def _finish(self, sweep: Sweep, fingerprint: str, *, as_it_is_now: bool) -> None:
+        def refuse_overtaken(db: Connection) -> None:
+            row = db.execute(_SQL["interrupted"], {"name": sweep.spec.name}).fetchone()
+            if row is None or row["fingerprint"] != fingerprint:
+                raise _Unwanted
+
+        if sweep.fingerprint() != fingerprint and not as_it_is_now:
+            raise ConflictError("Its data set has changed since. Resume it to go on with the data set as it is now.")
+        self._launch(sweep, refuse_overtaken)
+
+    def _launch(self, sweep: Sweep, check: Callable[[Connection], None]) -> None:
+        name = sweep.spec.name
+        with self._lock:
+            if name in self._under_way:
+                raise _taken(name)
+            self._under_way.add(name)
+        stored: Future[None] = Future()
+        threading.Thread(target=self._enqueue, args=(sweep, check, stored), name=f"enqueue {name}", daemon=True).start()
+        stored.result()
+
+    def _enqueue(self, sweep: Sweep, check: Callable[[Connection], None], stored: "Future[None]") -> None:
+        name, mark = sweep.spec.name, _mark(sweep.fingerprint())
+        try:
+            with connect(self._url) as db, sweep_lock(db, name):
+
+                def on_progress(sweep_id: int, _samples: int) -> None:
+                    if not stored.done():
+                        stored.set_result(None)
+                    if self._stopping.is_set() or not db.execute(_SQL["still_wanted"], {"sweep": sweep_id}).rowcount:
+                        raise _Unwanted
+
+                check(db)
+                self.obstacles.pop(name, None)
+                save(mark, [])
+                enqueue(db, sweep, on_progress=on_progress)
+            mark.unlink(missing_ok=True)
+        except _Unwanted:
+            pass
+        except Exception as error:
+            if not stored.done():
+                stored.set_exception(error)
+                return
+            failure = explain(error)
+            log.warning("The enqueue of %s stopped: %s", name, failure)
+            if failure.code != "unavailable":  # an outage ends by itself, and the enqueue is then taken up again
+                self.obstacles[name] = str(failure)
+        finally:
+            self._under_way.discard(name)
+            if not stored.done():
+                stored.set_result(None)
+
+
+def set_budget(db: Connection, name: str, budget_usd: float) -> None:
+    """What enqueueing the file again with another `budget_usd` would do, for those who have no file."""
+    key = {"sweep": control.sweep_id(db, name)}
+    with db.transaction():
+        if (row := db.execute(_SQL["priced_spec"], key).fetchone()) is None:
+            raise InputError(f"'{name}' was started without a budget, so it has none to change.")
+        spec = as_json(row["spec"] | {"budget_usd": budget_usd})
+        db.execute(_SQL["set_budget"], key | {"budget_usd": budget_usd, "spec": spec})
+
+
+def _mark(fingerprint: str) -> Path:
+    return web_dir() / "enqueues" / (fingerprint or "none")
+
+
+def _taken(name: str) -> ConflictError:
+    return ConflictError(f"A sweep named '{name}' exists. Choose another name.")

@@ -1,0 +1,82 @@
+"""Accounts: each one's state, its usage against its limits, and the time of its reset."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from nicegui import ui
+
+from orchestrator.dispatch.playground import retry_accounts
+from orchestrator.dispatch.status import describe_park
+from orchestrator.web.pages.frame import frame
+from orchestrator.web.pages.loading import Panel, act, site
+from orchestrator.web.pages.widgets import Text, Tone, bar, box, button, empty, heading, moment, notice, tag, titled
+
+Row = dict[str, Any]
+
+_EVERY_S = 2
+_TONES: dict[str, Tone] = {"ready": "good", "bad_key": "bad", "bad_model": "bad"}
+_USAGE = {
+    "Calls in flight": ("in_flight", "concurrency"),
+    "Calls, last minute": ("requests_last_minute", "rpm"),
+    "Tokens, last minute": ("tokens_last_minute", "tpm"),
+    "Calls today": ("requests_today", "rpd"),
+    "Tokens today": ("tokens_today", "tpd"),
+}
+_COUNTERS = {used for used, _ in _USAGE.values()}
+
+
+@ui.page("/accounts")
+def accounts() -> None:
+    with frame("Accounts"):
+        titled("Accounts", "They come from the server's --accounts file and from sweep files. Keys are never shown.")
+        Panel("stack loose").follow(site().account_rows, _show, _EVERY_S, _without_counters)
+
+
+def _without_counters(rows: list[Row]) -> object:
+    return [{name: value for name, value in row.items() if name not in _COUNTERS} for row in rows]
+
+
+def _show(rows: list[Row]) -> Callable[[list[Row]], object]:
+    if not rows:
+        empty("vpn_key", "No account yet", "Start the server with --accounts FILE.")
+    meters = [_card(row) for row in rows]
+    return lambda newer: [update(row) for updates, row in zip(meters, newer, strict=True) for update in updates]
+
+
+def _card(row: Row) -> list[Callable[[Row], None]]:
+    with box("card"):
+        serves = ", ".join(row["models"]) or "from a sweep file, and not offered here"
+        with heading(row["account"], f"{row['provider']} · {serves}", "h2"):
+            if row["reason"] or row["parked_models"]:
+                retry = partial(site().using, retry_accounts, [row["account"]])
+                button("Try again now", lambda: act(retry), "replay", "quiet")
+            tag(row["state"].replace("_", " "), _TONES.get(row["state"], "warn"))
+        if row["missing_keys"]:
+            notice(f"The server has no key in {', '.join(row['missing_keys'])}. Set it, and start the server again.")
+        if row["reason"]:
+            until = moment(row["parked_until"]) if row["parked_until"] else "it is mended"
+            notice(f"{describe_park(row['account'], '', row['state'], row['reason'])} It is parked until {until}.")
+        elif row["parked_models"]:
+            notice(f"These of its models are parked: {', '.join(row['parked_models'])}.")
+        with box("fields"):
+            updates = [_meter(row, label, used, limit) for label, (used, limit) in _USAGE.items()]
+        Text(f"The day's counts reset at {moment(row['day_resets_at'])}.", "muted small")
+    return updates
+
+
+def _meter(row: Row, label: str, used: str, limit: str) -> Callable[[Row], None]:
+    with box("stack tight"):
+        Text(label, "muted small")
+        with box():
+            figure = Text("", "big", "span")
+            Text(f" of {row[limit]:,}" if row[limit] else " (no limit)", "muted small", "span")
+        move = bar(0, label) if row[limit] else None
+
+    def update(now: Row) -> None:
+        figure.set_text(f"{now[used]:,}")
+        if move:
+            move(now[used] / now[limit])
+
+    update(row)
+    return update

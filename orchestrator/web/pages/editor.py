@@ -1,0 +1,208 @@
+"""The editor of one context. A save names the revision that the edit began from, so it overwrites nobody unseen."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from nicegui import app, ui
+
+from orchestrator.datasets.sources import BUILT_INS
+from orchestrator.datasets.templates.exchange import as_yaml
+from orchestrator.errors import ConflictError, NotFoundError
+from orchestrator.store import datasets as store
+from orchestrator.store.database import Connection
+from orchestrator.store.datasets import StoredContext
+from orchestrator.web import catalogue
+from orchestrator.web.pages.datasets import name_dataset
+from orchestrator.web.pages.drafts import Draft, as_context, as_draft, blank_draft, blank_question
+from orchestrator.web.pages.fields import Fields
+from orchestrator.web.pages.frame import frame
+from orchestrator.web.pages.loading import Panel, act, ask_first, site
+from orchestrator.web.pages.preview import LivePreview
+from orchestrator.web.pages.widgets import Text, box, button, folded, heading, icon_button, notice, passage, titled, url
+
+_STORY = "{male_name1} drove his mother {female_name1} to {city1}, to see her brother {male_name2}."
+_FACTS = "Optional. With the facts that the story states, the solver checks each answer as you type."
+_WHO = "Who is asked about is read from the ground truth. Give the two people here only where it is a bare answer."
+
+
+@dataclass(frozen=True)
+class _Clash:
+    theirs: StoredContext | None  # None where they deleted or renamed it
+
+
+@ui.page("/datasets/{name}/context")
+def editor(name: str, id: str | None = None) -> None:
+    def fetch(db: Connection) -> tuple[StoredContext | None, catalogue.Surroundings]:
+        return catalogue.get_context(db, name, id) if id else None, catalogue.surroundings(db, name, id)
+
+    with frame("Data sets", id or "New context"):
+        unsaved = app.storage.user
+        ui.link(f"← {name}", url("datasets", name)).style("margin-bottom: -14px")
+        Panel("stack loose").load(partial(site().using, fetch), lambda found: _Editor(name, *found, unsaved))
+
+
+class _Editor:
+    def __init__(self, name: str, stored: StoredContext | None, around: catalogue.Surroundings, kept: Any) -> None:
+        self._name, self._kept = name, kept
+        self._key = stored.context.id if stored else None
+        self._revision = stored.revision if stored else None
+        self._draft = as_draft(stored.context) if stored else blank_draft()
+        if unsaved := kept.get(self._place):
+            self._draft, self._revision = _copy(unsaved["draft"]), unsaved["revision"]
+        self._fields = Fields(self._changed, readonly=name in BUILT_INS)
+        self._draw_heading((stored.context.title or stored.context.id) if stored else "New context")
+        self._errors = box("stack")
+        with box("split"):
+            with box("stack loose"):
+                self._draw_story(around)
+                self._draw_parts()
+            self._preview = LivePreview(around)
+        self._preview.show(_copy(self._draft))
+        self._tell("Unsaved changes" if unsaved else "")
+
+    @property
+    def _place(self) -> str:
+        """Where the browser's unsaved edit is kept, for after a reload or a restart."""
+        return f"draft {self._name}/{self._key or ''}"
+
+    def _draw_heading(self, title: str) -> None:
+        with heading(title):
+            self._standing = Text("", "muted").props("role=status")
+            self._discard = button("Discard", self._start_again, look="quiet")
+            if self._fields.readonly:
+                Text("Built-in, read-only", "muted")
+                button("Copy the data set", lambda: name_dataset(copy_of=self._name), "content_copy")
+                return
+            self._delete = icon_button("delete_outline", "Delete context", self._ask_to_delete)
+            self._delete.set_visibility(self._key is not None)
+            self._save = button("Save", self._store, look="main")
+
+    def _draw_story(self, around: catalogue.Surroundings) -> None:
+        fields, draft = self._fields, self._draft
+        with box("card"):
+            with box("line"):
+                fields.line(draft, "title", "Title").classes("fill")
+                self._id = fields.line(draft, "id", "Id (optional)").classes("fill")
+                fields.line(draft, "k", "k (steps)").style("width: 96px").props("inputmode=numeric")
+            fields.template(draft, "text", "Story", _STORY).classes("tall")
+            with box("muted small"):
+                lists = ", ".join(around.defaults)
+                Text(f"A placeholder is a list's name and a number, in braces: {lists}. ", tag="span")
+                ui.link("Edit the default variables", "/variables")
+            fields.switch(draft, "wildcard", "Use wildcard (rare) names").props("dense")
+
+    def _draw_parts(self) -> None:
+        fields, draft = self._fields, self._draft
+        with box("card"):
+            titled("Questions", level="h2")
+            fields.repeated(draft["questions"], "question", blank_question, self._draw_question)
+        with box("card"):
+            titled("Facts", _FACTS, "h2")
+            fields.repeated(draft["facts"], "fact", lambda: ["", "", ""], self._draw_fact)
+        with box("card"):
+            titled("Variables", "This context's own lists, which come before the default ones.", "h2")
+            fields.variables(draft["variables"])
+
+    def _draw_question(self, question: Draft, removal: Callable[[], None]) -> None:
+        fields = self._fields
+        with box("stack inset"):
+            with box("line single"):
+                example = "How is {male_name2} related to {male_name1}?"
+                fields.template(question, "text", "Question", example).classes("fill")
+                removal()
+            fields.template(question, "truth", "Ground truth", "{male_name2} is {male_name1}'s uncle")
+            with folded("People asked about, and own variables", opened=bool(question["variables"])):
+                Text(_WHO, "muted small")
+                with box("fields"):
+                    fields.template(question["query"], 1, "What is this person")
+                    fields.template(question["query"], 0, "to this person?")
+                fields.variables(question["variables"])
+
+    def _draw_fact(self, fact: list[str], removal: Callable[[], None]) -> None:
+        with box("fact"):
+            self._fields.template(fact, 0, "This person's", "{male_name1}")
+            self._fields.template(fact, 1, "relation", "mother")
+            self._fields.template(fact, 2, "is this person", "{female_name1}")
+            removal()
+
+    def _changed(self) -> None:
+        if not self._fields.readonly:
+            self._kept[self._place] = {"draft": _copy(self._draft), "revision": self._revision}
+            self._tell("Unsaved changes")
+            self._preview.show(_copy(self._draft))
+
+    def _tell(self, standing: str) -> None:
+        self._standing.set_text(standing)
+        self._discard.set_visibility(standing == "Unsaved changes")
+
+    def _start_again(self) -> None:
+        self._kept.pop(self._place, None)
+        ui.navigate.reload()
+
+    async def _store(self) -> None:
+        draft = _copy(self._draft)
+        work = partial(site().using, self._write, draft)
+        await act(work, partial(self._stored, draft), pressed=self._save, errors=self._errors)
+
+    def _write(self, db: Connection, draft: Draft) -> StoredContext | _Clash:
+        try:
+            return store.save_context(db, self._name, as_context(draft), revision=self._revision, previous_id=self._key)
+        except ConflictError:
+            if self._key is None or self._revision is None:
+                raise
+            try:
+                theirs = store.get_context(db, self._name, self._key)
+            except NotFoundError:
+                return _Clash(None)
+            if theirs.revision == self._revision:
+                raise  # the new id is taken
+            return _Clash(theirs)
+
+    def _stored(self, sent: Draft, outcome: StoredContext | _Clash) -> None:
+        if isinstance(outcome, _Clash):
+            self._draw_clash(outcome.theirs)
+            return
+        typed_meanwhile = sent != self._draft
+        self._kept.pop(self._place, None)
+        self._key, self._revision = outcome.context.id, outcome.revision
+        self._id.value = self._id.value or self._key
+        self._delete.set_visibility(True)
+        ui.navigate.history.replace(url("datasets", self._name, "context", id=self._key))
+        if typed_meanwhile:
+            self._changed()
+        else:
+            self._kept.pop(self._place, None)
+            self._tell("Saved")
+
+    def _draw_clash(self, theirs: StoredContext | None) -> None:
+        async def overwrite() -> None:
+            self._kept.pop(self._place, None)
+            self._key, self._revision = (self._key, theirs.revision) if theirs else (None, None)
+            with self._save:
+                await self._store()
+
+        with self._errors.clear(), box("card"):
+            what = "changed" if theirs else "deleted or renamed"
+            notice(f"Someone else {what} this context while you were editing it. Nothing was saved.", "bad")
+            passage("Their version", as_yaml(theirs.context.content()) if theirs else None)
+            with box("line"):
+                button("Save mine over theirs" if theirs else "Save mine as a new context", overwrite)
+                button("Discard mine", self._start_again)
+
+    def _ask_to_delete(self) -> None:
+        def deleted(_: None) -> None:
+            self._kept.pop(self._place, None)
+            ui.navigate.to(url("datasets", self._name))
+
+        work = partial(site().using, store.delete_context, self._name, self._key, revision=self._revision)
+        about = "This cannot be undone. Sweeps that used it keep their samples."
+        ask_first("Delete this context?", about, "Delete", lambda _: work(), deleted)
+
+
+def _copy(draft: Draft) -> Draft:
+    """Of plain values, whatever observed containers held them."""
+    copied: Draft = json.loads(json.dumps(draft))
+    return copied

@@ -1,0 +1,39 @@
+"""What a sweep would take, before it is started."""
+
+from orchestrator.analysis.wording import counted
+from orchestrator.datasets.selecting import listing
+from orchestrator.sweeps.plan import Plan
+from orchestrator.units import dollars, duration
+from orchestrator.web.pages.widgets import Text, box, folded, grid, notice
+
+
+def show_estimate(plan: Plan) -> None:
+    ceilings = [model.max_cost_usd for model in plan.models if model.max_cost_usd is not None]
+    at_most = f"{dollars(sum(ceilings))} at most" if len(ceilings) == len(plan.models) else "no ceiling on tokens"
+    ks = sorted({cell.k for cell in plan.cells if cell.k is not None})
+    figures = {
+        "Jobs": (f"{plan.jobs:,}", f"k = {listing(ks)}" if ks else counted(len(plan.models), "model")),
+        "Likely cost": ("unknown", "prices are missing")
+        if plan.cost_usd is None
+        else (dollars(plan.cost_usd), at_most),
+        "Time": (duration(plan.seconds), "at least, by the limits")
+        if plan.seconds
+        else ("unknown", "no limit sets it"),
+    }
+    with box("line").style("align-items: flex-start"):
+        for label, (figure, remark) in figures.items():
+            with box("fill").style("flex-basis: 90px"):
+                Text(label, "muted small")
+                Text(figure, "big")
+                Text(remark, "muted small")
+    rows = [
+        [each.model, f"{each.jobs:,}", f"{each.input_tokens:,}", f"{each.output_tokens:,}", dollars(each.cost_usd)]
+        for each in plan.models
+    ]
+    grid(["Model", "Jobs", "Tokens in", "Tokens out", "Cost"], rows, [False, True, True, True, True])
+    Text("Reply lengths are guesses, and a reasoning model's are far longer.", "muted small")
+    for warning in plan.warnings:
+        notice(warning)
+    for strategy, prompt in plan.sample_prompts.items():
+        with folded(f"A prompt of {strategy}"):
+            Text(prompt, "code").props("tabindex=0")

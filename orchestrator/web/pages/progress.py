@@ -1,0 +1,143 @@
+"""Sweeps as they run: a list of them, and one with its controls."""
+
+from collections.abc import Callable
+from functools import partial
+
+from nicegui import ui
+from pydantic import TypeAdapter, ValidationError
+
+from orchestrator.analysis.wording import counted
+from orchestrator.dispatch.status import SweepStatus
+from orchestrator.errors import InputError
+from orchestrator.store import control
+from orchestrator.sweeps.accounts import Amount
+from orchestrator.units import dollars, duration, rate
+from orchestrator.web.launcher import set_budget
+from orchestrator.web.pages.loading import Panel, act, ask_first, site
+from orchestrator.web.pages.widgets import Text, Tone, bar, box, button, empty, moment, notice, pager, tag, url
+
+_LIST_EVERY_S = 2
+_TONES: dict[str, Tone] = {"running": "busy", "finished": "good", "waiting": "warn", "paused": "warn", "blocked": "bad"}
+
+Update = Callable[[SweepStatus], None]
+
+
+def sweep_list(size: int, page: int | None = None) -> None:
+    """The newest `size` sweeps, or that page of them."""
+
+    def show(found: tuple[list[SweepStatus], int]) -> Callable[[tuple[list[SweepStatus], int]], object] | None:
+        statuses, total = found
+        if not total:
+            with empty("bar_chart", "No sweep yet", "Those started here or from the command line will be listed."):
+                button("Start an evaluation", "/evaluate", look="main")
+            return None
+        with box("card list"):
+            updates = [_list_item(status) for status in statuses]
+        if page:
+            pager(page, size, total, lambda number: url("results", page=number))
+        return lambda newer: [update(status) for update, status in zip(updates, newer[0], strict=True)]
+
+    fetch = partial(site().statuses, ((page or 1) - 1) * size, size)
+    Panel().follow(fetch, show, _LIST_EVERY_S, lambda found: ([(s.name, s.state) for s in found[0]], found[1]))
+
+
+def progress_card(status: SweepStatus) -> Update:
+    """Draw it afresh whenever `card_shape` changes. Returns what updates its figures."""
+    with box("stack"):
+        with box("line"):
+            _state_tag(status)
+            words = Text("", "muted fill")
+            _controls(status)
+        move = bar(0, "Jobs done") if status.state != "finished" else lambda _: None
+        notes = box("stack")
+    told: list[object] = []
+
+    def update(now: SweepStatus) -> None:
+        words.set_text(_in_words(now))
+        move(_share(now))
+        if told != (latest := [*now.waits, *now.warnings]):
+            told[:] = latest
+            with notes.clear():
+                for message in (*(wait.message for wait in now.waits), *now.warnings):
+                    notice(message)
+
+    update(status)
+    return update
+
+
+def card_shape(status: SweepStatus) -> object:
+    return status.state, bool(status.failed), {wait.kind for wait in status.waits}
+
+
+def _list_item(status: SweepStatus) -> Update:
+    with box("stack tight"):
+        with box("line"):
+            ui.link(status.name, url("results", status.name)).classes("prose text-weight-medium")
+            _state_tag(status)
+            ui.space()
+            Text(moment(status.created_at), "muted small")
+        words = Text("", "muted small")
+        move = bar(0, "Jobs done") if status.state != "finished" else lambda _: None
+
+    def update(now: SweepStatus) -> None:
+        why = f" · {now.waits[0].message}" if now.waits and now.state != "running" else ""
+        words.set_text(f"{counted(len(now.models), 'model')} · {_in_words(now)}{why}")
+        move(_share(now))
+
+    update(status)
+    return update
+
+
+def _state_tag(status: SweepStatus) -> None:
+    tag(f"{status.state} (pilot)" if status.pilot else status.state, _TONES.get(status.state, ""))
+
+
+def _share(status: SweepStatus) -> float:
+    return (status.done + status.failed) / max(status.total, 1)
+
+
+def _in_words(status: SweepStatus) -> str:
+    words = [
+        f"{status.done:,} of {counted(status.total, 'job')} done",
+        status.failed and f"{status.failed:,} failed",
+        status.unjudged and f"{status.unjudged:,} to judge",
+        status.unmeasured and not status.unreplied and f"{status.unmeasured:,} to measure for similarity",
+        status.jobs_per_s and rate(status.jobs_per_s),
+        status.seconds_left and f"about {duration(status.seconds_left)} left",
+        status.spent_usd and f"{dollars(status.spent_usd)} spent",
+        status.budget_usd is not None and f"budget {dollars(status.budget_usd)}",
+    ]
+    return " · ".join(word for word in words if isinstance(word, str))
+
+
+def _controls(status: SweepStatus) -> None:
+    name, server = status.name, site()
+    kinds = {wait.kind for wait in status.waits}
+
+    def control_button(text: str, icon: str, work: Callable[[], object]) -> None:
+        made = button(text, lambda: act(work, pressed=made), icon)
+
+    def change_budget(typed: str) -> None:
+        try:
+            budget_usd = TypeAdapter[float](Amount).validate_python(typed.removeprefix("$"))
+        except ValidationError:
+            raise InputError("Give an amount in dollars, such as 12.50.") from None
+        server.using(set_budget, name, budget_usd)
+
+    if "budget" in kinds:
+        about, field = "The sweep goes on until this much is spent in all.", ("Dollars", f"{status.budget_usd:g}")
+        button("Raise budget", lambda: ask_first("Raise the budget", about, "Save", change_budget, _ignore, field))
+    if status.failed:
+        control_button("Retry failed jobs", "replay", partial(server.resume, name, retry_failed=True))
+    if status.state in ("paused", "cancelled") or "enqueue" in kinds:
+        control_button("Resume", "play_arrow", partial(server.resume, name))
+    elif kinds - {"no_worker", "budget", "sandbox"}:
+        control_button("Try again now", "replay", partial(server.resume, name))
+    if status.state in ("running", "waiting", "blocked"):
+        control_button("Pause", "pause", partial(server.using, control.pause, name))
+    if status.state not in ("finished", "cancelled"):
+        control_button("Cancel", "close", partial(server.using, control.cancel, name))
+
+
+def _ignore(_: object) -> None:
+    """The next look at the status shows the change."""

@@ -1,0 +1,124 @@
+"""Results: the list of sweeps, and one sweep with its progress and its sections."""
+
+from collections.abc import Callable
+from functools import partial
+
+from fastapi import Request
+from nicegui import ui
+
+from orchestrator.dispatch.status import SweepStatus
+from orchestrator.store import control
+from orchestrator.web.pages.frame import frame
+from orchestrator.web.pages.loading import Panel, ask_first, site
+from orchestrator.web.pages.progress import card_shape, progress_card, sweep_list
+from orchestrator.web.pages.replies import replies
+from orchestrator.web.pages.sections import SECTIONS, section
+from orchestrator.web.pages.widgets import (
+    box,
+    button,
+    download_menu,
+    empty,
+    heading,
+    icon_button,
+    link_tabs,
+    notice,
+    url,
+    whole,
+)
+
+_SWEEPS_A_PAGE = 20
+_STATUS_EVERY_S = 1
+_TABS = {**{key: each.title for key, each in SECTIONS.items()}, "samples": "Samples"}
+
+
+@ui.page("/results")
+def all_sweeps(page: str = "") -> None:
+    with frame("Results"):
+        with heading("Results", "Every sweep, whether started here or from the command line."):
+            button("New evaluation", "/evaluate", "add", "main")
+        sweep_list(_SWEEPS_A_PAGE, whole(page) or 1)
+
+
+@ui.page("/results/{name}")
+def first_section(request: Request, name: str) -> None:
+    one_sweep(request, name, "accuracy")
+
+
+@ui.page("/results/{name}/{tab}")
+def one_sweep(request: Request, name: str, tab: str) -> None:
+    with frame("Results", name):
+        if tab not in _TABS:
+            ui.status_code(404)
+            notice(f"A sweep has no section named '{tab}'.", "bad")
+            return
+        draw = partial(replies, name, dict(request.query_params)) if tab == "samples" else partial(section, name, tab)
+        Panel("stack loose").load(partial(site().status, name), lambda status: _Sweep(status, tab, draw))
+
+
+class _Sweep:
+    def __init__(self, status: SweepStatus, tab: str, draw: Callable[[], None]) -> None:
+        self._draw, self._latest, name = draw, status, status.name
+        with box("stack"):
+            _heading(name)
+            progress = Panel()
+        link_tabs({title: url("results", name, key) for key, title in _TABS.items()}, _TABS[tab])
+        with box("line") as self._newer:
+            notice("More replies have come since these figures were read.", "busy")
+            button("Refresh", self._read, "refresh")
+        self._content = box("stack loose")
+        self._read()
+        progress.follow(partial(site().status, name), self._progress, _STATUS_EVERY_S, card_shape)
+
+    def _progress(self, status: SweepStatus) -> Callable[[SweepStatus], None]:
+        update_card = progress_card(status)
+
+        def update(now: SweepStatus) -> None:
+            update_card(now)
+            self._notice_news(now)
+
+        self._notice_news(status)
+        return update
+
+    def _notice_news(self, now: SweepStatus) -> None:
+        """Figures are read again for the first replies and at the end. In between, the reader decides."""
+        self._latest = now
+        if _amount(now) != _amount(self._shown):
+            if now.state == "finished" or not _has_results(self._shown):
+                self._read()
+            else:
+                self._newer.set_visibility(True)
+
+    def _read(self) -> None:
+        self._shown = self._latest
+        self._newer.set_visibility(False)
+        with self._content.clear():
+            if _has_results(self._shown):
+                self._draw()
+            else:
+                empty("hourglass_empty", "No results yet", "They appear here with the first replies.")
+
+
+def _amount(status: SweepStatus) -> tuple[int, int, int]:
+    return status.done, status.failed, status.unmeasured
+
+
+def _has_results(status: SweepStatus) -> bool:
+    return status.done + status.failed > 0
+
+
+def _heading(name: str) -> None:
+    def delete() -> None:
+        work = partial(site().using, control.delete, name)
+        about = "Its replies are deleted with it. This cannot be undone."
+        ask_first(f"Delete {name}?", about, "Delete", lambda _: work(), lambda _: ui.navigate.to("/results"))
+
+    address = partial(url, "api", "sweeps", name)
+    with heading(name):
+        icon_button("delete_outline", "Delete sweep", delete)
+        files = {
+            "Report (HTML)": address("report"),
+            "Replies (CSV)": address("export", format="csv"),
+            "Replies (JSON Lines)": address("export", format="jsonl"),
+            "Sweep file (YAML)": address("file"),
+        }
+        download_menu("Download", files)

@@ -1,0 +1,171 @@
+"""The small parts that pages are made of.
+
+Others' text goes into `Text` or is assigned to a prop. It never goes into `.props("...")`, which is parsed.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any, Literal
+from urllib.parse import quote, urlencode
+
+from nicegui import ui
+from nicegui.elements.mixins.text_element import TextElement
+
+Tone = Literal["", "good", "busy", "warn", "bad"]
+Cell = str | Callable[[], object]
+
+FIELD = "outlined dense"
+
+_ICONS = {"busy": "info_outline", "warn": "warning_amber", "bad": "error_outline"}
+_BUTTONS = {"main": "unelevated", "plain": "outline", "quiet": "flat padding='4px 8px'"}
+
+
+class Text(TextElement):
+    def __init__(self, text: str, classes: str = "", tag: str = "div") -> None:
+        super().__init__(tag=tag, text=text)
+        self.classes(classes)
+
+
+def box(classes: str = "", tag: str = "div") -> ui.element:
+    return ui.element(tag).classes(classes)
+
+
+def url(*segments: object, **query: object) -> str:
+    given = urlencode({name: value for name, value in query.items() if value is not None})
+    return "/" + "/".join(quote(str(segment), safe="") for segment in segments) + (f"?{given}" if given else "")
+
+
+def moment(when: datetime) -> str:
+    return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+@contextmanager
+def heading(title: str, about: str = "", level: str = "h1") -> Iterator[None]:
+    """What the block adds stands to the right of the title."""
+    with box("line"):
+        with box("stack tight fill").style("flex-basis: 260px"):
+            Text(title, tag=level)
+            if about:
+                Text(about, "muted" if level == "h1" else "muted small", "p")
+        yield
+
+
+def titled(title: str, about: str = "", level: str = "h1") -> None:
+    with heading(title, about, level):
+        pass
+
+
+def button(
+    text: str, action: Callable[..., Any] | str | None = None, icon: str | None = None, look: str = "plain"
+) -> ui.button:
+    """`action` is a handler, or an address to go to."""
+    made = ui.button(text, icon=icon, on_click=None if isinstance(action, str) else action)
+    if isinstance(action, str):
+        made.props["href"] = action
+    return made.props(f"no-caps no-wrap {_BUTTONS[look]}")
+
+
+def icon_button(icon: str, label: str, action: Callable[..., Any]) -> ui.button:
+    made = ui.button(icon=icon, on_click=action, color="grey-8").props("flat round dense")
+    made.props.update({"aria-label": label, "title": label})
+    return made
+
+
+def download_menu(label: str, addresses: dict[str, str], look: str = "plain") -> None:
+    with button(label, icon="file_download", look=look), ui.menu().props("auto-close"):
+        for text, address in addresses.items():
+            ui.item(text).props("clickable role=menuitem").props.update({"href": address, "download": ""})
+
+
+def tag(text: str, tone: Tone = "") -> Text:
+    return Text(text, f"tag {tone}", "span")
+
+
+def notice(text: str, tone: Literal["busy", "warn", "bad"] = "warn") -> None:
+    with box(f"notice {tone}").props(f"role={'alert' if tone == 'bad' else 'status'}"):
+        ui.icon(_ICONS[tone])
+        Text(text)
+
+
+def waiting(text: str = "Loading…") -> Text:
+    with box("waiting").props("role=status"):
+        ui.spinner(size="18px")
+        return Text(text)
+
+
+def empty(icon: str, title: str, advice: str) -> ui.element:
+    with box("empty") as made:
+        ui.icon(icon)
+        Text(title, tag="h2")
+        Text(advice, "muted", "p")
+    return made
+
+
+def passage(label: str, text: str | None, classes: str = "code") -> None:
+    if text is not None:
+        with box("stack tight"):
+            Text(label, "muted small")
+            Text(text or "(empty)", classes)
+
+
+@contextmanager
+def folded(summary: str, *, opened: bool = False) -> Iterator[ui.element]:
+    with box(tag="details").props("open" if opened else "") as details:
+        Text(summary, tag="summary")
+        with box("stack"):
+            yield details
+
+
+def bar(share: float, label: str) -> Callable[[float], None]:
+    """Returns what moves it."""
+    with box("bar").props("role=progressbar") as track:
+        track.props["aria-label"] = label
+        filled = box()
+
+    def move(to: float) -> None:
+        filled.style(f"width: {100 * min(to, 1):.1f}%")
+        track.props["aria-valuenow"] = int(100 * min(to, 1))
+
+    move(share)
+    return move
+
+
+def grid(headers: Sequence[str], rows: Iterable[Sequence[Cell]], numeric: Sequence[bool] = ()) -> ui.element:
+    """A cell is text, or a function that draws it."""
+    aligned = ["number" if right else "" for right in numeric] or [""] * len(headers)
+    with box("scroll-x").props("tabindex=0"), box(tag="table") as table:
+        with box(tag="thead"), box(tag="tr"):
+            for header, classes in zip(headers, aligned, strict=True):
+                Text(header, classes, "th")
+        with box(tag="tbody"):
+            for row in rows:
+                with box(tag="tr"):
+                    for cell, classes in zip(row, aligned, strict=True):
+                        with Text(cell if isinstance(cell, str) else "", classes, "td"):
+                            if not isinstance(cell, str):
+                                cell()
+    return table
+
+
+def pager(page: int, size: int, total: int, address: Callable[[int], str]) -> None:
+    """`page` counts from 1."""
+    first = (page - 1) * size
+    with box("line"):
+        shown = f"{first + 1:,}–{min(first + size, total):,}" if first < total else "None"
+        Text(f"{shown} of {total:,}", "muted fill")
+        if total > size or page > 1:
+            last = max(-(-total // size), 1)
+            button("Previous", address(min(page - 1, last)), "chevron_left").set_enabled(page > 1)
+            button("Next", address(page + 1)).props("icon-right=chevron_right").set_enabled(page < last)
+
+
+def whole(text: str | None, default: int | None = None) -> int | None:
+    """A number from an address, which anyone may have mistyped."""
+    return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 8 else default
+
+
+def link_tabs(addresses: dict[str, str], current: str) -> None:
+    with box("tabs", "nav"):
+        for label, address in addresses.items():
+            ui.link(label, address).props("aria-current=page" if label == current else "")

@@ -1,0 +1,93 @@
+"""The `serve` process: its socket, its services, and on the embedded default its worker."""
+
+import logging
+import os
+import socket
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from orchestrator.dispatch.child_worker import ChildWorker
+from orchestrator.embedded.models import DEFAULT_MODELS
+from orchestrator.environment import load_env_file
+from orchestrator.errors import ServiceError
+from orchestrator.logs import configure_logging
+from orchestrator.store.session import Session
+from orchestrator.sweeps.accounts import AccountSpec
+from orchestrator.sweeps.loading import load_accounts
+from orchestrator.web.failures import explain
+from orchestrator.web.guard import TOKEN_VARIABLE, Rules
+from orchestrator.web.site import Site
+
+_UPKEEP_EVERY_S = 2
+_SHUTDOWN_S = 3
+
+log = logging.getLogger(__name__)
+
+
+def run_server(accounts_file: Path | None, host: str, port: int, allowed_hosts: Sequence[str]) -> None:
+    configure_logging()
+    accounts = _accounts(accounts_file)
+    rules = Rules.of(host, allowed_hosts, os.environ.pop(TOKEN_VARIABLE, ""))  # no child process needs the token
+    with _listen(host, port) as listener, Session() as session, ChildWorker() as worker:
+        site = Site(session.services, accounts)
+        site.register_accounts()
+        with _upkeep(site, worker if site.embedded else None), suppress(KeyboardInterrupt):
+            _serve(site, rules, listener)
+
+
+def _accounts(file: Path | None) -> dict[str, AccountSpec]:
+    if file is None:
+        return {"this-machine": AccountSpec(provider="local", models=DEFAULT_MODELS)}
+    load_env_file(file.parent)
+    return load_accounts(file)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error
+        raise ServiceError(f"Cannot listen on {host}:{port}: {reason}. Choose another --host or --port.") from None
+
+
+def _serve(site: Site, rules: Rules, listener: socket.socket) -> None:
+    import uvicorn
+
+    from orchestrator.web.app import create_app
+
+    config = uvicorn.Config(
+        create_app(site, rules), log_config=None, server_header=False, timeout_graceful_shutdown=_SHUTDOWN_S
+    )
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    print(f"infersweep is at http://{f'[{host}]' if ':' in host else host}:{port}", flush=True)
+    uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def _upkeep(site: Site, worker: ChildWorker | None) -> Iterator[None]:
+    """Keeps the worker alive, and finishes the enqueues that a restart or an outage cut short."""
+
+    def work() -> None:
+        complaint = None
+        while not site.stopping.is_set():
+            try:
+                if worker:
+                    worker.keep_running()
+                site.launcher.finish_interrupted()
+                complaint = None
+            except Exception as error:
+                if complaint != str(error):
+                    log.warning("%s", explain(error))
+                complaint = str(error)
+            site.stopping.wait(_UPKEEP_EVERY_S)
+
+    thread = threading.Thread(target=work, name="upkeep")
+    thread.start()
+    try:
+        yield
+    finally:
+        site.stopping.set()
+        thread.join()

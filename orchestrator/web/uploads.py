@@ -1,0 +1,85 @@
+"""Uploaded files. They are kept, so that a sweep over one can be enqueued again, and named by id, never by path."""
+
+import hashlib
+import re
+import shutil
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from orchestrator.analysis.saving import save
+from orchestrator.datasets.selection import Selection
+from orchestrator.datasets.sources import open_file
+from orchestrator.errors import InputError, NotFoundError
+from orchestrator.files.tables import SUFFIXES, DataFile
+from orchestrator.paths import home_dir
+
+MAX_UPLOAD_BYTES = 50_000_000
+UPLOAD_PREFIX = "upload:"
+
+_ID_CHARACTERS = 16
+_STEM_CHARACTERS = 60
+_FOLDER_PREFIX = "upload."  # no stored data set has a dot in its name, so none can be taken for such a folder
+
+
+@dataclass(frozen=True)
+class Upload:
+    source: str  # how a client names it
+    name: str
+    size: int
+    uploaded_at: datetime
+
+
+def web_dir() -> Path:
+    return home_dir() / "web"
+
+
+def uploads_dir() -> Path:
+    return web_dir() / "uploads"
+
+
+def keep_upload(name: str, content: bytes) -> Upload:
+    """A file that cannot be read as a data set is refused, and not kept."""
+    name = plain_file_name(name)
+    open_file(DataFile(name, content), Selection(source=name, limit=1), 0)
+    digest = hashlib.sha256(name.encode() + b"\0" + content).hexdigest()[:_ID_CHARACTERS]
+    path = uploads_dir() / f"{_FOLDER_PREFIX}{digest}" / name
+    save(path, [content])
+    return _upload(path)
+
+
+def list_uploads() -> list[Upload]:
+    """Newest first."""
+    found = map(_upload, uploads_dir().glob(f"{_FOLDER_PREFIX}*/[!.]*"))
+    return sorted(found, key=lambda upload: upload.uploaded_at, reverse=True)
+
+
+def upload_path(source: str) -> Path:
+    digest = source.removeprefix(UPLOAD_PREFIX)
+    if re.fullmatch(f"[0-9a-f]{{{_ID_CHARACTERS}}}", digest):
+        for path in uploads_dir().glob(f"{_FOLDER_PREFIX}{digest}/[!.]*"):
+            return path
+    raise NotFoundError(f"There is no upload named {source!r}. Upload the file again.")
+
+
+def delete_upload(source: str) -> None:
+    shutil.rmtree(upload_path(source).parent)
+
+
+def plain_file_name(name: str) -> str:
+    stem, dot, ending = re.split(r"[/\\]", name)[-1].rpartition(".")
+    if (dot + ending).lower() not in SUFFIXES:
+        raise InputError(f"A file's name must end in one of {', '.join(SUFFIXES)}.")
+    stem = re.sub(r"[^\w.-]+", "-", stem).strip(".-")[:_STEM_CHARACTERS]
+    return f"{stem or 'upload'}.{ending.lower()}"
+
+
+def without_folders(message: str) -> str:
+    """A client knows its file by its name, and has no use for where the server keeps it."""
+    return re.sub(rf"(?:{re.escape(str(uploads_dir()))}/)?{re.escape(_FOLDER_PREFIX)}[0-9a-f]+/", "", message)
+
+
+def _upload(path: Path) -> Upload:
+    status = path.stat()
+    source = UPLOAD_PREFIX + path.parent.name.removeprefix(_FOLDER_PREFIX)
+    return Upload(source, path.name, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC))
