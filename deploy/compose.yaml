@@ -139,12 +139,16 @@ services:
   prometheus:
     <<: *service
     image: ${PROMETHEUS_IMAGE:-prom/prometheus:v3.5.0}
+    # Prometheus reads a token only from a file.
+    entrypoint: [sh, -c, 'printenv WEB_TOKEN > /run/secrets/web-token && exec prometheus "$$@"', sh]
+    environment:
+      WEB_TOKEN: ${WEB_TOKEN}
     command:
       - --config.file=/etc/infersweep/prometheus.yaml
       - --storage.tsdb.path=/prometheus
       - --storage.tsdb.retention.time=${METRICS_RETENTION:-30d}
     volumes: [prometheus:/prometheus, ./prometheus:/etc/infersweep:ro]
-    secrets: [web-token]
+    tmpfs: ["/run/secrets:mode=1777"]
     networks: [work, watch]
     healthcheck: {<<: *probe, test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]}
 
@@ -188,6 +192,3 @@ volumes:
   cache: {}
   prometheus: {}
   grafana: {}
-
-secrets:
-  web-token: {environment: WEB_TOKEN}

@@ -11,12 +11,10 @@ scrape_configs:
     static_configs:
       - targets: ["web:8080"]
 
-  # Docker's DNS has an address for each running worker. Those on other machines are listed in workers/*.yaml.
+  # Docker's DNS has an address for each running worker.
   - job_name: worker
     dns_sd_configs:
       - {names: [worker], type: A, port: 9191, refresh_interval: 5s}
-    file_sd_configs:
-      - files: [workers/*.yaml]
 
   - job_name: sandbox
     static_configs:

@@ -57,6 +57,7 @@ def python_image():
     """Stands in for python:slim and for PyPI, which containers may not reach: its pip installs from a folder."""
     base, project = base_image(), tomllib.loads((ROOT / "pyproject.toml").read_text())
     wanted, pins = [*project["build-system"]["requires"], *project["project"]["dependencies"]], ROOT / "constraints.txt"
+    wanted.append("async-timeout")  # redis needs it on the base's Python, but pip reads markers for its own
     tag = f"infersweep-test-python:{hashlib.sha256(repr([wanted, pins.read_text()]).encode()).hexdigest()[:16]}"
     with build_lock("python"), tempfile.TemporaryDirectory() as folder:
         if not has_image(tag):
@@ -81,7 +82,7 @@ def _build(context, tag, *options):
 
 def copy_of_deploy(folder):
     """deploy/ in `folder`, as a new user has it after `init --deploy`."""
-    shutil.copytree(DEPLOY, folder / "deploy", ignore=shutil.ignore_patterns(".env", "keys.env", "workers"))
+    shutil.copytree(DEPLOY, folder / "deploy", ignore=shutil.ignore_patterns(".env", "keys.env"))
     for path in (folder / "deploy", *(folder / "deploy").rglob("*")):
         path.chmod(0o755 if path.is_dir() else 0o644)  # whatever the checkout's umask
     run(sys.executable, "-m", "orchestrator", "init", "--deploy", folder / "deploy", cwd=ROOT)

@@ -3,7 +3,7 @@ ARG SERVERS
 
 FROM ${SERVERS} AS postgres
 ENV PATH=/usr/lib/postgresql/15/bin:$PATH PGDATA=/var/lib/postgresql/data LANG=C.UTF-8
-RUN install -d -o postgres -m 700 $PGDATA
+RUN install -d -o postgres -m 700 $PGDATA && install -d -o postgres /run/postgresql
 COPY postgres.sh /
 STOPSIGNAL SIGINT
 ENTRYPOINT ["bash", "/postgres.sh"]
