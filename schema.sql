@@ -94,7 +94,7 @@ create table sample_texts (
     question text not null,
     truth text not null,
     detail json not null,
-    people text[]                               -- for the scorer: who is asked about (a, b), and a's gender
+    people json                                 -- for the scorer: who is asked about (a, b), and a's gender
 );
 
 -- `messages` is a list of {role, content}.

@@ -36,10 +36,13 @@ class Usage:
 
 @contextmanager
 def fresh_rig(log: Literal["full", "light", "off"] = "off") -> Iterator[Rig]:
-    with tempfile.TemporaryDirectory(prefix="infersweep-bench-") as folder, StandIn(log=log) as provider:
-        with rig_with_own_services(Path(folder), provider) as rig:
-            rig.query("select 1")  # creates the schema
-            yield rig
+    with (
+        tempfile.TemporaryDirectory(prefix="infersweep-bench-") as folder,
+        StandIn(log=log) as provider,
+        rig_with_own_services(Path(folder), provider) as rig,
+    ):
+        rig.query("select 1")  # creates the schema
+        yield rig
 
 
 def measure_process(command: Sequence[str], environment: Mapping[str, str] | None = None) -> Usage:

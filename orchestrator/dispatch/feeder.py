@@ -36,6 +36,7 @@ def feed_while_leading(database_url: str, client: redis.Redis, stop: threading.E
             with connect(database_url) as db:
                 # A frozen or cut-off leader loses its session, and the lock with it.
                 db.execute("set idle_session_timeout = '8s'; set idle_in_transaction_session_timeout = '5s'")
+                db.execute("set plan_cache_mode = force_generic_plan")  # planning the board costs more than reading it
                 prefer_indexes(db)
                 while not stop.is_set() and not one_row(db.execute(_SQL["take_the_lead"]))["leads"]:
                     stop.wait(_UPKEEP_S / 2)

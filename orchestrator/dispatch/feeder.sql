@@ -2,46 +2,47 @@
 select pg_try_advisory_lock(hashtextextended('feeder', 0)) as leads;
 
 -- name: choose_call
-select id, position from jobs
+select id, state, position from jobs
 where sweep_id = %(sweep)s and generation = %(generation)s and model = %(model)s and state = 'pending'
   and crashes < 2 and position > %(after)s
 order by position
 
 -- name: choose_suspect
-select id, position from jobs
+select id, state, position from jobs
 where sweep_id = %(sweep)s and generation = %(generation)s and model = %(model)s and state = 'pending'
   and crashes >= 2 and crashes = %(crashes)s
 order by position
 
 -- name: choose_judge
-select id, id as position from jobs
+select id, state, id as position from jobs
 where sweep_id = %(sweep)s and generation = %(generation)s and state = 'replied' and id > %(after)s
 order by id
 
 -- name: choose_similarity
-select id, id as position from jobs
+select id, state, id as position from jobs
 where sweep_id = %(sweep)s and generation = %(generation)s and state = 'done' and similarity = 'pending'
   and id > %(after)s
 order by id
 
 -- name: make_batch
 -- One of the four queries above goes in place of the word in capitals.
-with chosen as materialized (CHOICE limit %(jobs)s for no key update skip locked),
-batch as (
-    insert into batches (stage, queue, sweep_id, generation, model, account, provider_model, probe, suspect, jobs,
-                         remaining)
-    select %(stage)s, %(queue)s, %(sweep)s, %(generation)s, %(model)s, %(account)s, %(provider_model)s, %(probe)s,
-           %(suspect)s, array_agg(id order by position), count(*)
-    from chosen having count(*) > 0
-    returning id, stage, jobs, remaining
-), marked as (
+with chosen as materialized (CHOICE limit %(jobs)s),
+batch as materialized (select nextval('batches_id_seq') as id),
+marked as (
     update jobs j
-    set batch = b.id,
-        state = case b.stage when 'call' then 'queued' when 'judge' then 'judging' else j.state end,
-        similarity = case b.stage when 'similarity' then 'queued' else j.similarity end
-    from batch b where j.id = any(b.jobs)
+    set batch = (select id from batch),
+        state = case %(stage)s::text when 'call' then 'queued' when 'judge' then 'judging' else j.state end,
+        similarity = case %(stage)s::text when 'similarity' then 'queued' else j.similarity end
+    from chosen c where j.id = c.id and j.state = c.state
+    returning j.id, c.position
 )
-select id, remaining as jobs, (select max(position) from chosen) as last_position from batch;
+insert into batches (id, stage, queue, sweep_id, generation, model, account, provider_model, probe, suspect, jobs,
+                     remaining)
+overriding system value
+select (select id from batch), %(stage)s, %(queue)s, %(sweep)s, %(generation)s, %(model)s, %(account)s,
+       %(provider_model)s, %(probe)s, %(suspect)s, array_agg(id order by position), count(*)
+from marked having count(*) > 0
+returning id, remaining as jobs, (select max(position) from chosen) as last_position;
 
 -- name: recall
 -- A batch that no worker has claimed is undone; a claimed one is for its worker to hand back.

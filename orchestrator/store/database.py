@@ -57,8 +57,8 @@ def connect_unchecked(url: str) -> Connection:
 def prefer_indexes(db: Connection, *, in_this_transaction: bool = False) -> None:
     """For queries that touch a few rows at a time: tables grow here much faster than their statistics."""
     db.execute(
-        "select set_config('enable_' || step, 'off', %s) from unnest('{seqscan,bitmapscan,mergejoin}'::text[]) as step",
-        [in_this_transaction],
+        "select set_config('enable_' || step, 'off', %s) from unnest(%s::text[]) as step",
+        [in_this_transaction, ["seqscan", "bitmapscan", "mergejoin", "hashjoin"]],
     )
 
 

@@ -76,7 +76,7 @@ def require_keys(sweep: Sweep) -> None:
             )
 
 
-class _AccountsFile(RootModel[dict[Name, AccountSpec]]):
+class _Named(RootModel[dict[Name, Any]]):
     pass
 
 
@@ -88,7 +88,9 @@ def _accounts_document(path: Path) -> Document:
 
 
 def _accounts(document: Document, base_dir: Path) -> dict[str, AccountSpec]:
-    return _locate_local_models(validated(_AccountsFile, document).root, base_dir, document.where)
+    names = zip(validated(_Named, document).root, document.data, strict=False)
+    accounts = {name: validated(AccountSpec, document.part(as_written)) for name, as_written in names}
+    return _locate_local_models(accounts, base_dir, document.where)
 
 
 def _read_spec(document: Document, base_dir: Path) -> tuple[SweepSpec, Callable[..., str]]:

@@ -96,7 +96,9 @@ def test_keys_appear_in_no_table_message_or_log(rig):
     tables = [row["tablename"] for row in rig.query("select tablename from pg_tables where schemaname = 'public'")]
     stored = "".join(str(rig.query(f"select * from {table}")) for table in tables)
     assert "Bad request from" in stored
-    assert key_of("a") not in stored + done.stdout + done.stderr + str([rig.redis.dump(k) for k in rig.redis.keys()])
+    assert key_of("a") not in stored + done.stdout + done.stderr + str(
+        [rig.redis.dump(k) for k in rig.redis.scan_iter()]
+    )
 
 
 def test_a_key_may_come_from_an_env_file_and_only_run_and_worker_need_it(rig):

@@ -1,0 +1,130 @@
+"""Stores a chunk of samples with their prompts and jobs, keeping whatever an earlier enqueue left that still serves."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from orchestrator.datasets.sample import Sample
+from orchestrator.store.database import Connection, in_transaction, one_row, prefer_indexes
+from orchestrator.store.queries import as_json, load_queries
+from orchestrator.sweeps.order import Turn
+from orchestrator.sweeps.spec import Judging
+from orchestrator.sweeps.sweep import Sweep
+
+_SQL = load_queries(Path(__file__).with_suffix(".sql"))
+_REPEATS_AT_ONCE = 2000
+
+Row = dict[str, Any]
+
+
+class JobWriter:
+    def __init__(self, db: Connection, sweep: Sweep, key: dict[str, int], pilot: int | None, *, merge: bool) -> None:
+        """`key` holds the sweep's id and generation. Without `merge`, the sweep has no sample yet."""
+        self.merge = merge
+        self.samples_stored = 0
+        self._db, self._sweep, self._key, self._pilot = db, sweep, key, pilot
+        judging = sweep.spec.model_dump(include=set(Judging.model_fields))
+        self._judging = orjson.dumps(judging, option=orjson.OPT_SORT_KEYS)
+        self._ways_to_ask = {
+            dataset.name: [
+                (strategy.name, strategy.renderer(dataset), sweep.measures_similarity(dataset, strategy))
+                for strategy in sweep.strategies
+            ]
+            for dataset in sweep.datasets
+        }
+        self._setups = []
+        for setup in sweep.setups:
+            row = {"model": setup.model, "strategy": setup.strategy.name, "style": setup.strategy.style}
+            stored = one_row(db.execute(_SQL["store_setup"], key | row | {"params": as_json(setup.params)}))
+            self._setups.append(row | {"setup": stored["id"], "max_tokens": setup.max_tokens or 0})
+
+    def store(self, chunk: list[Turn]) -> None:
+        prompts = in_transaction(self._db, partial(self._store_samples, chunk))
+        wanted = self._key | {"prompts": as_json(prompts), "setups": as_json(self._setups)}
+        repeats = self._sweep.spec.repeats if self.merge else max(prompt["repeats"] for prompt in prompts)
+        for first in range(0, repeats, _REPEATS_AT_ONCE):
+            span = {"first_repeat": first, "last_repeat": min(first + _REPEATS_AT_ONCE, repeats) - 1}
+            in_transaction(self._db, partial(self._store_jobs, wanted | span))
+        self.samples_stored += len(chunk)
+
+    def _store_jobs(self, wanted: Row) -> None:
+        prefer_indexes(self._db, in_this_transaction=True)
+        self._db.execute(_SQL["wanted_jobs"] + "\n" + _SQL["merge_jobs" if self.merge else "add_jobs"], wanted)
+
+    def _store_samples(self, chunk: list[Turn]) -> list[Row]:
+        """With their prompts. Returns what the jobs of each prompt have in common."""
+        earlier = self._take_out(chunk) if self.merge else {}
+        sample_ids = self._new_ids("samples", len(chunk) - len(earlier))
+        prompt_ids = self._new_ids("prompts", len(chunk) * len(self._sweep.strategies))
+        repeats = self._sweep.spec.repeats
+        position = self.samples_stored * len(self._sweep.strategies) * repeats
+        samples, texts, new_prompts, wanted = [], [], [], []
+        for dataset, sample, ordinal, of in chunk:
+            sample_id, known_prompts = earlier.get((dataset.name, sample.sample_id)) or (next(sample_ids), {})
+            people = [*sample.query, sample.genders.get(sample.query[0])] if sample.query else None
+            samples.append((sample_id, self._key["sweep"], dataset.name, *_facets(sample)))
+            texts.append((sample_id, sample.story, sample.question, sample.truth, _detail(sample), as_json(people)))
+            # A pilot's N jobs of a cell are N different samples, as far as there are that many.
+            to_run = repeats if self._pilot is None else min(repeats, -((ordinal - self._pilot) // of))
+            for strategy, render, measured in self._ways_to_ask[dataset.name]:
+                messages = orjson.dumps(render(sample))
+                digest = hashlib.blake2b(messages, digest_size=16).hexdigest()
+                if digest not in known_prompts:
+                    known_prompts[digest] = next(prompt_ids)
+                    new_prompts.append((known_prompts[digest], sample_id, digest, messages.decode()))
+                judged_by = orjson.dumps([sample.kind, sample.expected, people, sample.truth, measured]) + self._judging
+                wanted.append(
+                    {
+                        "position": position,
+                        "sample": sample_id,
+                        "prompt": known_prompts[digest],
+                        "answer_key": int.from_bytes(hashlib.blake2b(judged_by, digest_size=8).digest(), signed=True),
+                        "strategy": strategy,
+                        "similarity": "pending" if measured else None,
+                        "repeats": to_run,
+                    }
+                )
+                position += repeats
+        self._copy("samples", samples)
+        self._copy("sample_texts", texts)
+        self._copy("prompts", new_prompts)
+        return wanted
+
+    def _take_out(self, chunk: list[Turn]) -> dict[tuple[str, str], tuple[int, dict[str, int]]]:
+        """The id of each sample that was stored before, and those of its prompts by their digests."""
+        prefer_indexes(self._db, in_this_transaction=True)
+        names = as_json([{"dataset": turn.dataset.name, "sample_id": turn.sample.sample_id} for turn in chunk])
+        rows = self._db.execute(_SQL["take_out_samples"], self._key | {"names": names})
+        return {(row["dataset"], row["sample_id"]): (row["id"], row["prompts"] or {}) for row in rows}
+
+    def _new_ids(self, table: str, count: int) -> Iterator[int]:
+        return iter(one_row(self._db.execute(_SQL["new_ids"], {"sequence": f"{table}_id_seq", "count": count}))["ids"])
+
+    def _copy(self, table: str, rows: Iterable[tuple[Any, ...]]) -> None:
+        with self._db.cursor() as cursor, cursor.copy(_SQL[f"copy_{table}"]) as copy:
+            for row in rows:
+                copy.write_row(row)
+
+
+def _facets(sample: Sample) -> tuple[Any, ...]:
+    return (
+        *(sample.sample_id, sample.k, sample.kind, sample.expected, sample.template, sample.name_set, sample.pair_id),
+        *(sample.verdict, len(sample.chain) or None),
+    )
+
+
+def _detail(sample: Sample) -> str:
+    return as_json(
+        {
+            "query": sample.query,
+            "facts": sample.facts,
+            "genders": dict(sample.genders),
+            "possible": sample.possible,
+            "chain": sample.chain,
+            "proof": sample.proof,
+        }
+    )
