@@ -156,10 +156,11 @@ class Stack:
 def running_stack(folder):
     stack = Stack(folder)
     stack.set(**{f"{name.upper()}_IMAGE": server_image(name) for name in ("postgres", "redis", "prometheus")})
-    stack.set(PYTHON_IMAGE=python_image(), INFERSWEEP_IMAGE="infersweep-test-app:latest")
+    stack.set(PYTHON_IMAGE=python_image(), INFERSWEEP_IMAGE=f"{stack.name}:local")
     try:
-        stack.up("--build")
+        stack.up()
         yield stack
     finally:
         print(stack.compose("logs", "--tail=60", check=False).stdout)  # shown if a test has failed
         stack.compose("down", "--volumes", "--remove-orphans", "--timeout=20")
+        run("docker", "rmi", "--no-prune", f"{stack.name}:local", check=False)  # its layers serve the next build

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 import httpx
 import pytest
@@ -14,18 +13,21 @@ import yaml
 
 from tests.deploy.stack import KEY, run
 from tests.deploy.sweeps import account, eventually, finish, progress, sweep
-from tests.support import ROOT, free_port
+from tests.support import ROOT, free_port, missing
 
 pytestmark = [pytest.mark.deploy, pytest.mark.timeout(1800)]
 
 ORCHESTRATOR = (sys.executable, "-m", "orchestrator")
 DUMP = ("--format=custom", "--schema=public")
-RESTORE = ("--clean", "--if-exists", "--single-transaction", "--no-owner", "--no-privileges")
+RESTORE = (
+    *("exec", "-T", "postgres", "pg_restore", "-U", "infersweep", "-d", "infersweep"),
+    *("--clean", "--if-exists", "--single-transaction", "--no-owner", "--no-privileges"),
+)
 
 
 def on_this_machine(**variables):
-    kept = {name: value for name, value in os.environ.items() if not name.endswith("_URL") or "INFERSWEEP" not in name}
-    return {"cwd": ROOT, "env": kept | variables}
+    no_deployment = {f"INFERSWEEP_{name}_URL": "" for name in ("DATABASE", "REDIS", "SANDBOX")}
+    return {"cwd": ROOT, "env": os.environ | no_deployment | variables}
 
 
 def exported(stack, name):
@@ -34,10 +36,10 @@ def exported(stack, name):
 
 def restore(stack, dump):
     stack.compose("stop", "web", "worker", "redis")
-    command = ("exec", "-T", "postgres", "pg_restore", "-U", "infersweep", "-d", "infersweep", *RESTORE)
-    restored = stack.compose(*command, input=dump, text=False, check=False)
-    stack.up()
-    return restored
+    try:
+        stack.compose(*RESTORE, input=dump, text=False)
+    finally:
+        stack.up()
 
 
 def test_the_web_app_is_published_and_wants_its_token(stack):
@@ -58,14 +60,12 @@ def test_a_backup_made_mid_sweep_is_restored_and_the_sweep_ends(stack):
     whole = exported(stack, "kept")
 
     stack.compose("stop", "worker")
-    cut_short = ("exec", "-T", "postgres", "pg_restore", "-U", "infersweep", "-d", "infersweep", *RESTORE)
-    assert stack.compose(*cut_short, input=dump[:-500], text=False, check=False).returncode
+    assert stack.compose(*RESTORE, input=dump[:-500], text=False, check=False).returncode
     assert exported(stack, "kept") == whole
 
     stack.psql("delete from replies")
     stack.provider.clear()
-    restored = restore(stack, dump)
-    assert restored.returncode == 0, restored.stderr
+    restore(stack, dump)
     finish(stack, "kept")
     replies = [[json.loads(row)["response"] for row in text.splitlines()] for text in (whole, exported(stack, "kept"))]
     assert replies[0] == replies[1] and len(replies[0]) == 400
@@ -73,7 +73,9 @@ def test_a_backup_made_mid_sweep_is_restored_and_the_sweep_ends(stack):
     assert stack.rows("select done from accuracy where sweep = 'kept' and all_k", "grafana") == [{"done": 400}]
 
 
-def test_embedded_data_moves_to_the_stack_and_no_reply_is_bought_again(stack, tmp_path):
+def test_embedded_data_moves_to_the_stack_and_no_reply_is_bought_again(stack):
+    if not shutil.which("pg_dump") or "(PostgreSQL) 15." not in run("pg_dump", "--version").stdout:
+        missing("Postgres 15, which the stack's test image has, is not this system's")
     home = tempfile.mkdtemp(prefix="infersweep-test-")
     here = on_this_machine(INFERSWEEP_HOME=home, INFERSWEEP_LINGER_S="600", STAND_IN_KEY=KEY)
     moved = sweep(stack.folder / "sweeps", "moved", 20)
@@ -90,8 +92,7 @@ def test_embedded_data_moves_to_the_stack_and_no_reply_is_bought_again(stack, tm
         run(*ORCHESTRATOR, "down", **here)
         shutil.rmtree(home)
     stack.provider.clear()
-    restored = restore(stack, dump)
-    assert restored.returncode == 0, restored.stderr
+    restore(stack, dump)
     assert exported(stack, "moved") == before != ""
     assert "20 jobs, 0 still to call" in stack.enqueue(moved)
     assert stack.provider.count() == 0
@@ -124,7 +125,8 @@ def test_a_worker_outside_the_stack_joins_by_tls_and_no_other_way(stack, tmp_pat
     }
     # The stack's own worker has no such key, so these jobs can only be done outside.
     far = sweep(tmp_path, "far", 30, accounts={"far": account(base_url=stack.provider.url, key_env="FAR_KEY")})
-    Path(file := tmp_path / "far.yaml").write_text(yaml.safe_dump(far))
+    file = tmp_path / "far.yaml"
+    file.write_text(yaml.safe_dump(far))
 
     for variable, url, reason in (
         ("INFERSWEEP_DATABASE_URL", f"{database}?sslmode=disable", "no encryption"),
