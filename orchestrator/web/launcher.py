@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
+from typing import Any
 
 from orchestrator.analysis.saving import save
 from orchestrator.errors import ConflictError, InputError
@@ -35,6 +36,7 @@ class Launcher:
         self._url, self._stopping = database_url, stopping
         self._under_way: set[str] = set()
         self._lock = threading.Lock()
+        self._one_finisher = threading.Lock()
         self.obstacles: dict[str, str] = {}  # why a sweep's enqueue cannot go on by itself
 
     def start(self, sweep: Sweep) -> None:
@@ -50,17 +52,19 @@ class Launcher:
 
     def finish_interrupted(self, name: str | None = None) -> None:
         """With a `name`, the user has asked for it, and it goes on even if its data set has changed since."""
-        with connect(self._url) as db:
-            rows = db.execute(_SQL["interrupted"], {"name": name}).fetchall()
+        with self._one_finisher, connect(self._url) as db:
+            self._finish_each(db.execute(_SQL["interrupted"], {"name": name}).fetchall(), asked=name is not None)
+
+    def _finish_each(self, rows: list[dict[str, Any]], *, asked: bool) -> None:
         for row in rows:
-            held_back = name is None and row["name"] in self.obstacles
+            held_back = not asked and row["name"] in self.obstacles
             if held_back or row["name"] in self._under_way or not _mark(row["fingerprint"]).exists():
                 continue
             try:
-                self._finish(open_sweep(row["spec"], self._url), row["fingerprint"], as_it_is_now=name is not None)
+                self._finish(open_sweep(row["spec"], self._url), row["fingerprint"], as_it_is_now=asked)
             except InputError as error:
                 self.obstacles[row["name"]] = str(explain(error))
-                if name is not None:
+                if asked:
                     raise
 
     def _finish(self, sweep: Sweep, fingerprint: str, *, as_it_is_now: bool) -> None:

@@ -19,14 +19,14 @@ def web_provider():
 @pytest.fixture(scope="session")
 def embedded_server(web_provider):
     home = Path(tempfile.mkdtemp(prefix="infersweep-web-"))
-    with Server(home, web_provider) as running:
+    with Server(home, web_provider, INFERSWEEP_SANDBOX_BWRAP=str(home / "no-bwrap")) as running:
         yield running
     shutil.rmtree(home, ignore_errors=True)
 
 
 @pytest.fixture
 def server(embedded_server):
-    """Shared, so each test names its own sweeps and data sets. No test may make it log a fault."""
+    """It has no sandbox. It is shared, so each test names its own sweeps and data sets. None may log a fault."""
     before = len(embedded_server.log())
     yield embedded_server
     assert "Traceback" not in embedded_server.log()[before:]

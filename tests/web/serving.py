@@ -51,6 +51,7 @@ class Server:
             **{name: value for name, value in os.environ.items() if not name.startswith(left_out)},
             **{f"{name.upper()}_KEY": f"key-{name}" for name in ("desk", "spent", "slow")},
             "INFERSWEEP_HOME": str(home),
+            "INFERSWEEP_SANDBOX_BACKEND": "bubblewrap",  # Docker would try to pull an image
             "INFERSWEEP_CLUTRR_URL": provider.url,  # so that no test can fetch the published set
             "PYTHONPATH": str(ROOT),
             **variables,

@@ -96,6 +96,11 @@ def test_a_missing_key_is_named_before_anything_waits_for_it(server):
     assert "KEYLESS_KEY" in server.api.post("/playground", json={"model": "omega", "prompt": "Hi"}).json()["error"]
 
 
+def test_programs_are_refused_up_front_where_there_is_no_sandbox(server):
+    assert "bubblewrap" in refused(server.api.post("/sweeps", json=choice("programs", strategies=["pot"])), 503)
+    refused(server.api.get("/sweeps/programs"), 404)
+
+
 def test_contexts_are_copied_searched_edited_exported_and_imported(server):
     api = server.api
     assert "read-only" in refused(api.delete("/datasets/kinship"), 422)

@@ -1,12 +1,14 @@
 import csv
 import io
 import re
+import shutil
 import tempfile
 from pathlib import Path
 
 import yaml
 from playwright.sync_api import expect
 
+from tests.support import shared_file
 from tests.web.serving import CLUTRR_CSV, Server, choice
 
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(2)> {{ 6 * 7 }} `${alert(3)}`"
@@ -133,6 +135,44 @@ def test_a_clutrr_file_is_uploaded_audited_evaluated_and_downloaded(server, visi
     expect(page.get_by_text("finished", exact=True)).to_be_visible()
     rows = csv.DictReader(io.StringIO(download(page, "Download", "Replies (CSV)").decode()))
     assert {row["sample_id"]: row["verdict"] for row in rows} == {"c1": "proved", "c2": "wrong"}
+
+
+def test_a_published_clutrr_set_is_chosen_with_its_tasks(deployed, visit, tmp_path):
+    noisy = "rob_train_clean_23_test_all_23"
+    shutil.copytree(shared_file("data/clutrr/hub"), tmp_path / "clutrr", ignore=shutil.ignore_patterns("gen_*"))
+    with deployed(INFERSWEEP_CACHE=str(tmp_path)) as server:
+        page = visit(server, "/evaluate?source=clutrr")
+        expect(page.get_by_role("alert")).to_contain_text("Cannot download CLUTRR")
+        expect(page.get_by_role("button", name="Start")).to_be_disabled()
+        pick(page, "Published set", noisy)
+        pick(page, "Tasks", "1.3", "2.3")
+        fill(page, "Samples for each k", "7")
+        expect(page.locator(".estimate .big").first).to_have_text("14")
+        press(page, "Start")
+        expect(page.get_by_text("No worker is running")).to_be_visible()
+
+
+def test_a_built_in_is_copied_and_the_default_variables_are_edited(server, visit):
+    page = visit(server, "/datasets/kinship")
+    press(page, "Copy")
+    press(page, "Create")
+    expect(page.get_by_role("heading", name="my-kinship")).to_be_visible()
+    exported = download(page, "Export", "CSV")
+    press(page, "Delete data set")
+    press(page, "Delete")
+    with page.expect_file_chooser() as chooser:
+        press(page, "Import")
+    chooser.value.set_files({"name": "restored.csv", "mimeType": "text/csv", "buffer": exported})
+    expect(page.get_by_text("Imported 'restored', with 50 contexts.")).to_be_visible()
+    assert server.api.get("/datasets/my-kinship").status_code == 404
+    follow(page, "Default variables")
+    press(page, "Add list")
+    nth = len(server.api.get("/variables").json()["variables"])
+    fill(page, "List name", "river", nth)
+    fill(page, "Values, one on each line", "Nile\n Po \n", nth)
+    press(page, "Save")
+    expect(page.get_by_text("Saved", exact=True)).to_be_visible()
+    assert server.api.get("/variables").json()["variables"]["river"] == ["Nile", "Po"]
 
 
 def test_playground_tabs_keep_their_state_and_one_shows_a_quota_error(server, visit, web_provider):

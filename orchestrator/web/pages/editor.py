@@ -69,7 +69,7 @@ class _Editor:
         return f"draft {self._name}/{self._key or ''}"
 
     def _draw_heading(self, title: str) -> None:
-        with heading(title):
+        with heading(title) as self._title:
             self._standing = Text("", "muted").props("role=status")
             self._discard = button("Discard", self._start_again, look="quiet")
             if self._fields.readonly:
@@ -170,6 +170,7 @@ class _Editor:
         self._key, self._revision = outcome.context.id, outcome.revision
         self._id.value = self._id.value or self._key
         self._delete.set_visibility(True)
+        self._title.set_text(outcome.context.title or self._key)
         ui.navigate.history.replace(url("datasets", self._name, "context", id=self._key))
         if typed_meanwhile:
             self._changed()

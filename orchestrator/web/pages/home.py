@@ -17,7 +17,7 @@ _ABOUT = (
 def home() -> None:
     with frame("Home"):
         titled("How well do models infer what a story does not state?", _ABOUT)
-        with box("tiles small"):
+        with box("tiles parts"):
             for name, (address, icon, about) in PARTS.items():
                 with ui.link(target=address).classes("card"):
                     ui.icon(icon)

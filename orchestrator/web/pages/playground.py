@@ -82,7 +82,7 @@ class _Playground:
 
     def _draw_exchange(self, exchange: Record) -> None:
         with box("stack"):
-            Text(exchange["prompt"], "asked prose").props("tabindex=0")
+            Text(exchange["prompt"], "asked prose from-end").props("tabindex=0")
             with box("line").style("justify-content: flex-end; margin-top: -8px"):
                 if exchange["expected"]:
                     Text(f"Expected: {exchange['expected']}", "muted small")
@@ -152,7 +152,8 @@ class _Playground:
             self._history.clear()
         with self._history:
             self._draw_exchange(exchange)
-        ui.run_javascript(f"setTimeout(() => {self._composer.html_id}.scrollIntoView({{block: 'nearest'}}), 50)")
+        composer = f"getHtmlElement({self._composer.id})"
+        ui.run_javascript(f"setTimeout(() => {composer}?.scrollIntoView({{block: 'nearest'}}), 50)")
 
 
 def _draw_answer(answer: Record) -> None:

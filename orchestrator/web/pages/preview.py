@@ -83,7 +83,7 @@ class LivePreview:
                 if 0 < len(shown.sample.chain) != context.k:
                     notice(f"The shortest chain has {len(shown.sample.chain)} fact(s), but k is {context.k}.")
             with folded("The exact prompt", opened=index == 0):
-                Text(shown.prompt, "code").props("tabindex=0")
+                Text(shown.prompt, "code from-end").props("tabindex=0")
                 with box("line"):
                     playground_button(shown)
 

@@ -46,8 +46,9 @@ def progress_card(status: SweepStatus) -> Update:
     with box("stack"):
         with box("line"):
             _state_tag(status)
-            words = Text("", "muted fill")
-            _controls(status)
+            words = Text("", "muted fill").style("flex-basis: 220px")
+            with box("line actions"):
+                _controls(status)
         move = bar(0, "Jobs done") if status.state != "finished" else lambda _: None
         notes = box("stack")
     told: list[object] = []

@@ -104,7 +104,7 @@ def _details(row: JobRow) -> None:
     if row["error"]:
         notice(row["error"], "bad")
     with box("split"):
-        passage("Prompt", _cut(row["prompt"]))
+        passage("Prompt", _cut(row["prompt"]), "code from-end")
         with box("stack"):
             passage("Reasoning", _cut(row["reasoning"]))
             passage("Reply", _cut(row["response"]))

@@ -164,10 +164,10 @@ def _accuracy_cell(name: str, row: rows.Accuracy) -> None:
 
 def _head_to_head(results: Results) -> Iterator[Drawing]:
     if len(results.names("model")) > 1:
-        yield partial(_pairing, results.names("model"), results.differences("model"))
+        yield partial(_pairing, results.names("model"), results.differences("model"), partial_mark(results.coverage()))
 
 
-def _pairing(models: list[str], differences: list[rows.Difference]) -> None:
+def _pairing(models: list[str], differences: list[rows.Difference], mark: str | None) -> None:
     def show() -> None:
         pair = [row for row in differences if {row.a, row.b} == {first.value, second.value}]
         pair = [row if row.a == first.value else comparison.turned(row) for row in pair]
@@ -183,7 +183,7 @@ def _pairing(models: list[str], differences: list[rows.Difference]) -> None:
 
     with box("card"):
         about = "Each interval stands alone: among many, about one in twenty excludes zero by chance."
-        titled("One model against another", about, "h2")
+        titled("One model against another", f"{mark} {about}" if mark else about, "h2")
         with box("fields"):
             first = ui.select(models, label="Model A", value=models[0], on_change=show).props(FIELD)
             second = ui.select(models, label="Model B", value=models[1], on_change=show).props(FIELD)

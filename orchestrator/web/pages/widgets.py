@@ -41,14 +41,15 @@ def moment(when: datetime) -> str:
 
 
 @contextmanager
-def heading(title: str, about: str = "", level: str = "h1") -> Iterator[None]:
-    """What the block adds stands to the right of the title."""
+def heading(title: str, about: str = "", level: str = "h1") -> Iterator[Text]:
+    """Yields the title. What the block adds stands to its right."""
     with box("line"):
         with box("stack tight fill").style("flex-basis: 260px"):
-            Text(title, tag=level)
+            shown = Text(title, tag=level)
             if about:
                 Text(about, "muted" if level == "h1" else "muted small", "p")
-        yield
+        with box("line actions"):
+            yield shown
 
 
 def titled(title: str, about: str = "", level: str = "h1") -> None:
@@ -106,7 +107,7 @@ def passage(label: str, text: str | None, classes: str = "code") -> None:
     if text is not None:
         with box("stack tight"):
             Text(label, "muted small")
-            Text(text or "(empty)", classes)
+            Text(text or "(empty)", classes).props("tabindex=0" if "code" in classes else "")
 
 
 @contextmanager
