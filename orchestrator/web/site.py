@@ -26,6 +26,7 @@ from orchestrator.sweeps.spec import Params
 from orchestrator.web.choice import Choice, open_sweep, serving, sweep_mapping
 from orchestrator.web.downloads import Downloads
 from orchestrator.web.launcher import Launcher
+from orchestrator.web.painter import Painter
 from orchestrator.web.uploads import without_folders
 
 Result = TypeVar("Result")
@@ -48,6 +49,7 @@ class Site:
         self.models = list(dict.fromkeys(model for account in accounts.values() for model in account.models))
         self.stopping = threading.Event()
         self.launcher = Launcher(self.database_url, self.stopping)
+        self.painter = Painter()
         self._downloads = Downloads()
         self._askers = anyio.CapacityLimiter(MAX_PROMPTS_AT_ONCE)
         self._has_sandbox = not self.embedded

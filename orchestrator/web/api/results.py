@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Path, Query, Response
@@ -76,6 +77,7 @@ def get_figure(
     name: str,
     chart: str,
     index: Annotated[int, Path(ge=0)],
+    site: TheSite,
     db: Db,
     only: Only,
     form: Annotated[Literal["png", "svg", "pdf"], Query(alias="format")] = "png",
@@ -85,7 +87,8 @@ def get_figure(
     if index >= len(figures):
         raise NotFoundError(f"The chart '{chart}' has {len(figures)} figure(s) for this sweep, counted from 0.")
     headers = attachment(f"{name}-{figures[index].key}.{form}")
-    return Response(figures[index].render(form), media_type=FIGURE_FORMATS[form], headers=headers)
+    drawn = site.painter.run(partial(figures[index].render, form))
+    return Response(drawn, media_type=FIGURE_FORMATS[form], headers=headers)
 
 
 @router.get("/export", response_class=Response)
@@ -106,7 +109,7 @@ def export(
 
 
 @router.get("/report", response_class=Response)
-def get_report(name: str, db: Db, only: Only) -> Response:
+def get_report(name: str, site: TheSite, db: Db, only: Only) -> Response:
     """One HTML file that needs no network."""
-    page = build_report(db, name, only).html().encode(errors="replace")
+    page = site.painter.run(build_report(db, name, only).html).encode(errors="replace")
     return Response(page, media_type="text/html", headers=attachment(report_file_name(name)))

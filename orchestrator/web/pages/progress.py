@@ -31,6 +31,7 @@ def sweep_list(size: int, page: int | None = None) -> None:
             with empty("bar_chart", "No sweep yet", "Those started here or from the command line will be listed."):
                 button("Start an evaluation", "/evaluate", look="main")
             return None
+        site().painter.warm_up()
         with box("card list"):
             updates = [_list_item(status) for status in statuses]
         if page:

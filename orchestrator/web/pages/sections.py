@@ -87,9 +87,9 @@ def _drawings(name: str, chosen: Section, warnings: ui.element) -> Generator[Dra
     """All of one moment, even while the sweep runs."""
 
     def warn(messages: list[str]) -> None:
-        with warnings:
-            for message in messages:
-                notice(message)
+        if messages:
+            with warnings:
+                notice("\n".join(messages))
 
     with site().database() as db, snapshot(db):
         results = Results(db, name)
@@ -103,7 +103,7 @@ def _charts(chart: str, results: Results) -> Iterator[Drawing]:
     for index, figure in enumerate(draw(results, chart)):
         address = partial(url, "api", "sweeps", results.sweep.name, "charts", chart, index)
         downloads = {form.upper(): address(format=form) for form in FIGURE_FORMATS}
-        yield partial(_figure, figure, figure.render("svg", alone=False), downloads)
+        yield partial(_figure, figure, site().painter.run(partial(figure.render, "svg", alone=False)), downloads)
 
 
 def _figure(figure: Figure, svg: bytes, downloads: dict[str, str]) -> None:
@@ -216,8 +216,7 @@ SECTIONS = {
     ),
     "robustness": Section(
         "Robustness",
-        _parts("table:spread", "chart:names", "chart:proved", "table:by_verdict"),
-        "This needs repeats, variations, both name sets, or labels that are not all proved.",
+        _parts("table:summary", "table:spread", "chart:names", "chart:proved", "table:by_verdict"),
     ),
     "errors": Section("Errors", [_failures, *_parts("table:outcomes", "chart:by_relation", "chart:confusion")]),
     "format": Section(

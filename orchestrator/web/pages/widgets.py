@@ -3,6 +3,7 @@
 Others' text goes into `Text` or is assigned to a prop. It never goes into `.props("...")`, which is parsed.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -17,6 +18,7 @@ Cell = str | Callable[[], object]
 
 FIELD = "outlined dense"
 
+_QUOTED_NAME = re.compile(r"`([^`\n]+)`")
 _ICONS = {"busy": "info_outline", "warn": "warning_amber", "bad": "error_outline"}
 _BUTTONS = {"main": "unelevated", "plain": "outline", "quiet": "flat padding='4px 8px'"}
 
@@ -86,7 +88,9 @@ def tag(text: str, tone: Tone = "") -> Text:
 def notice(text: str, tone: Literal["busy", "warn", "bad"] = "warn") -> None:
     with box(f"notice {tone}").props(f"role={'alert' if tone == 'bad' else 'status'}"):
         ui.icon(_ICONS[tone])
-        Text(text)
+        with box("prose"):
+            for index, part in enumerate(_QUOTED_NAME.split(text)):
+                Text(part, tag="code" if index % 2 else "span")
 
 
 def waiting(text: str = "Loading…") -> Text:
