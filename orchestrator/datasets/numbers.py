@@ -1,13 +1,13 @@
 """Numeric answers as files spell them, and their one canonical form."""
 
 import re
-from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal
 
 DecimalMark = Literal["point", "comma"]
 
 _MAX_CHARACTERS = 200
+_DIGIT = re.compile("[0-9０-９]")
 _CURRENCY = re.compile(r"^([-+]?)[$€£¥] ?| ?[$€£¥]$")
 _GROUPED_BY_SPACES = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[ '’][0-9]{3})+(?:[.,][0-9]+)?")
 # A leading zero marks a code, such as 007, which is text.
@@ -21,7 +21,7 @@ _SWAP_MARKS = str.maketrans(",.", ".,")
 
 def canonical_number(text: str, mark: DecimalMark = "point") -> str | None:
     """1200.5 for $1,200.50, and None where the whole text is not one number."""
-    if len(text) > _MAX_CHARACTERS:
+    if len(text) > _MAX_CHARACTERS or not _DIGIT.search(text):
         return None
     if text.isascii() and text.isdigit() and text[0] != "0":
         return text
@@ -37,11 +37,11 @@ def canonical_number(text: str, mark: DecimalMark = "point") -> str | None:
     return "0" if digits == "-0" else digits
 
 
-def evident_marks(texts: Iterable[str]) -> set[DecimalMark]:
-    """The decimal marks that some of these texts can only be read with."""
-    marks: set[DecimalMark] = set()
-    for text in texts:
-        point, comma = canonical_number(text), canonical_number(text, "comma")
-        if (point is None) != (comma is None):
-            marks.add("comma" if point is None else "point")
-    return marks
+def evident_mark(text: str) -> DecimalMark | None:
+    """The decimal mark that `text` can only be read with, if there is one."""
+    if "." not in text and "," not in text and text.isascii():
+        return None
+    point, comma = canonical_number(text), canonical_number(text, "comma")
+    if (point is None) == (comma is None):
+        return None
+    return "comma" if point is None else "point"

@@ -17,8 +17,8 @@ from orchestrator.datasets.templates.exchange import holds_templates, read_templ
 from orchestrator.datasets.templates.model import TemplateFile
 from orchestrator.datasets.templates.variables import BUILT_IN_FOLDER, shipped_variables
 from orchestrator.errors import InputError, NotFoundError, suggestion
+from orchestrator.files.blocks import neighbours
 from orchestrator.files.tables import SUFFIXES, DataFile
-from orchestrator.files.text import neighbours
 
 if TYPE_CHECKING:
     from orchestrator.store.database import Connection

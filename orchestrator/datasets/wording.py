@@ -8,6 +8,7 @@ from orchestrator.errors import suggestion
 Query = tuple[str, str]  # (a, b): the answer is what b is to a
 
 _MAX_CHARACTERS = 600  # no question about two names is longer, and the patterns below stay quick
+_MAX_WORDS = 17  # the longest that a pattern in _QUESTIONS can match, and the word before it
 _WORD = r"(?:[^\s'’,:;?!]|['’](?!s\b))+"
 _A, _B = (rf"(?P<{group}>{_WORD}(?: {_WORD}){{0,3}}?)" for group in "ab")
 _RELATION = r"(?:family |kinship )?relation(?:ship)?"
@@ -39,7 +40,7 @@ def state(query: Query | None, term: str) -> str:
 
 def asked_about(question: str) -> Query | None:
     """None where the wording leaves the direction open, as in "How are Ann and Bob related?"."""
-    ending = " ".join(question[-_MAX_CHARACTERS:].split())
+    ending = " ".join(question[-_MAX_CHARACTERS:].rsplit(maxsplit=_MAX_WORDS)[-_MAX_WORDS:])
     for pattern in _QUESTIONS:
         if (match := pattern.search(ending)) and (query := _names(match)):
             return query
@@ -48,7 +49,7 @@ def asked_about(question: str) -> Query | None:
 
 def stated(truth: str) -> tuple[Query, str] | None:
     """The people and the term of a sentence such as "Ann is Bob's aunt"."""
-    if len(truth) > _MAX_CHARACTERS:
+    if len(truth) > _MAX_CHARACTERS or "is" not in truth:
         return None
     for pattern in _STATEMENTS:
         if (match := pattern.fullmatch(" ".join(truth.split()))) and (query := _names(match)):
@@ -57,7 +58,7 @@ def stated(truth: str) -> tuple[Query, str] | None:
 
 
 def without_brackets(text: str) -> str:
-    return _BRACKETED_NAME.sub(r"\1", text)
+    return _BRACKETED_NAME.sub(r"\1", text) if "[" in text else text
 
 
 def not_a_term(text: str) -> str:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from orchestrator.errors import InputError, suggestion
+from orchestrator.files.spool import Spool
 
 HEADER_SEARCH_ROWS = 50
 
@@ -14,8 +15,7 @@ Line = tuple[int, list[str]]  # where a row of a grid starts, and its trimmed ce
 _SHOWN_CHARACTERS = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     where: str  # "file:line"
     cells: dict[str, Any]  # by `column_name`; a blank cell is absent
 
@@ -28,7 +28,7 @@ class Row:
 class Table:
     name: str
     columns: list[str]
-    rows: list[Row]
+    rows: Spool[Row] = field(default_factory=lambda: Spool(Row))
     notes: list[str] = field(default_factory=list)  # about whatever was passed over
     delimiter: str | None = None
 
@@ -82,25 +82,26 @@ def table_from_grid(lines: Iterator[Line], header: Line, name: str, layout: Layo
     named_width = max(index for index, column in enumerate(columns, 1) if column)
     if repeated := [column for column in layout.known if columns.count(column) > 1]:
         raise InputError(f"Two columns are named '{repeated[0]}'. Rename or remove one.", f"{name}:{start}")
-    table = Table(name, [column for column in columns if column], [])
-    above, overlong = 0, []
+    table = Table(name, [column for column in columns if column])
+    above, overlong, first_overlong = 0, 0, ""
     for number, cells in lines:
         where = f"{name}:{number}"
         if not any(cells) or number == start:
             continue
         if number < start:
             above += 1
-        elif [cell.lstrip("\ufeff") for cell in cells] == headings:
+        elif cells[0].lstrip("\ufeff") == headings[0] and [cell.lstrip("\ufeff") for cell in cells] == headings:
             table.notes.append(f"{where} repeats the header, and was passed over.")
         elif any(cells[len(columns) :]):
             raise _too_many_cells(named_width, where)
         else:
-            overlong += [where] * any(cells[named_width:])
+            if any(cells[named_width:]):
+                overlong, first_overlong = overlong + 1, first_overlong or where
             named = zip(columns, cells, strict=False)
             table.rows.append(Row(where, {column: cell for column, cell in named if column and cell}))
     # Cells under a blank heading are a column if every row has them. If only some do, those rows have slipped.
-    if 0 < len(overlong) < len(table.rows):
-        raise _too_many_cells(named_width, overlong[0])
+    if 0 < overlong < len(table.rows):
+        raise _too_many_cells(named_width, first_overlong)
     if above:
         table.notes.insert(0, f"{name}: the header is on line {start}; {above} line(s) above it were passed over.")
     return table

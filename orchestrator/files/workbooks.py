@@ -11,7 +11,7 @@ from typing import Any
 import openpyxl
 from openpyxl.utils.escape import unescape
 
-from orchestrator.errors import InputError, suggestion
+from orchestrator.errors import InfersweepError, InputError, suggestion
 from orchestrator.files.rows import Layout, Line, Table, best_header, table_from_grid
 from orchestrator.files.text import unify_line_ends
 
@@ -36,7 +36,7 @@ def _opened(content: bytes, name: str) -> Iterator[Any]:
             warnings.simplefilter("ignore")  # about styles and extensions, which are not read
             _check_size(content, name)
             yield openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-    except InputError:
+    except InfersweepError:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
         advice = "If it is a zip archive, unpack it; otherwise save it again as .xlsx or CSV."

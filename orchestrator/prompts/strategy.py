@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, get_args
 
@@ -121,18 +122,22 @@ class Strategy:
         # A template that does not place the user's examples itself gets them as earlier turns of the chat.
         as_turns = () if "examples" in template.used else self._spec.examples or ()
 
-        def ask(kind: AnswerKind, **problem: str | None) -> Message:
-            known = {name: value for name, value in problem.items() if value is not None}
-            return {"role": "user", "content": template.render({**fixed[kind], **known})}
+        def ask(kind: AnswerKind, problem: dict[str, Any]) -> Message:
+            return {"role": "user", "content": template.render(fixed[kind] | problem)}
+
+        @cache
+        def earlier_turns(kind: AnswerKind) -> list[Message]:
+            turns: list[Message] = []
+            for example in as_turns:
+                turns.append(ask(kind, example.model_dump(exclude={"answer"}, exclude_none=True)))
+                turns.append({"role": "assistant", "content": example.answer})
+            return turns
 
         def render(sample: Sample) -> list[Message]:
-            messages: list[Message] = []
-            for example in as_turns:
-                messages.append(ask(sample.kind, **example.model_dump(exclude={"answer"})))
-                messages.append({"role": "assistant", "content": example.answer})
-            person2, person1 = sample.query or (None, None)
-            last = ask(sample.kind, story=sample.story, question=sample.question, person1=person1, person2=person2)
-            return [*messages, last]
+            problem = {"story": sample.story, "question": sample.question}
+            if sample.query:
+                problem["person2"], problem["person1"] = sample.query
+            return [*(turn.copy() for turn in earlier_turns(sample.kind)), ask(sample.kind, problem)]
 
         return render
 

@@ -115,7 +115,8 @@ class PromptTemplate:
             raise InputError(f"The template is not valid: {error.message}", f"{name}:{error.lineno}") from None
         except (RecursionError, SyntaxError):
             raise InputError("The template is nested too deeply. Simplify it.", name) from None
-        self._template = sandbox.template_class.from_code(sandbox, code, sandbox.make_globals(None))
+        # Jinja copies the globals for every prompt, which is several times slower from its usual ChainMap.
+        self._template = sandbox.template_class.from_code(sandbox, code, dict(sandbox.globals))
 
     def _refuse_unknown(self, tree: nodes.Template, variables: Collection[str]) -> None:
         """Also in branches that few samples take: a sweep must not fail half-way through its enqueue."""

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from orchestrator.datasets.sample import Dataset
 from orchestrator.errors import InputError
 from orchestrator.prompts.strategy import StrategySpec, as_text, load_strategy
 from tests.prompts.samples import SAMPLE, prompt
@@ -86,3 +87,11 @@ def test_a_template_that_ignores_the_sample_is_refused(from_template):
 def test_a_missing_template_is_named(tmp_path):
     with pytest.raises(InputError, match=r"gone\.j2: There is no such file"):
         load_strategy(StrategySpec(name="mine", template="gone.j2"), tmp_path)
+
+
+def test_one_prompt_leaves_nothing_behind_for_the_next(from_template):
+    strategy = from_template("{{ question }} {{ person1 | default('nobody') }}", examples=EXAMPLES)
+    render = strategy.renderer(Dataset("d", {None: 1}, lambda _: iter([SAMPLE]), (), ""))
+    render(SAMPLE)[0]["content"] = "changed by the caller"
+    contents = [message["content"] for message in render(replace(SAMPLE, query=None))]
+    assert contents == ["Who is Ed? nobody", "son", f"{SAMPLE.question} nobody"]

@@ -15,6 +15,7 @@ from orchestrator.files.text import tidy
 MAX_LITERAL_CHARACTERS = 100_000
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NULL!|DIV/0!|VALUE!|REF!|NAME\?|NUM!|SPILL!|ERROR!)|#{4,}")
+_PLAIN_K = re.compile(r"[1-9][0-9]{0,8}")
 _NO_VALUE = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "–", "—"})
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _GENDERS: dict[str, Gender] = {"male": "male", "m": "male", "female": "female", "f": "female"}
@@ -31,11 +32,11 @@ def text(row: Row, column: str | None) -> str:
     """Empty where the file has no such column, or the cell is blank."""
     if column is None or (value := row.cells.get(column)) is None:
         return ""
-    if isinstance(value, bool):
-        return str(value).lower()
     if not isinstance(value, str):
+        if isinstance(value, bool):
+            return str(value).lower()
         raise fault(row, column, "one piece of text")
-    if _SPREADSHEET_ERROR.fullmatch(value):
+    if value[:1] == "#" and _SPREADSHEET_ERROR.fullmatch(value):
         raise fault(row, column, "a value and not a spreadsheet's error")
     try:
         return tidy(value)
@@ -52,8 +53,10 @@ def has_value(row: Row, column: str) -> bool:
 def k_value(row: Row) -> int | None:
     if not has_value(row, "k"):
         return None
+    if _PLAIN_K.fullmatch(written := text(row, "k")):
+        return int(written)
     # pandas and spreadsheets write 2.0 or 2,00. With three zeros it could be thousands.
-    written = re.sub(r"[.,]0{1,2}$", "", text(row, "k")).lstrip("'0")
+    written = re.sub(r"[.,]0{1,2}$", "", written).lstrip("'0")
     digits = canonical_number(written) or ""
     if not digits.isdigit() or re.search(r"\.000$", written) or not 1 <= int(digits) <= MAX_K:
         raise fault(row, "k", f"a whole number from 1 to {MAX_K:,}")

@@ -4,7 +4,6 @@ import difflib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from orchestrator.datasets.questions.cells import has_value
 from orchestrator.errors import InputError
 from orchestrator.files.rows import Layout, Table
 
@@ -59,9 +58,10 @@ class Columns:
         read = {self.answer, self.story, self.id, *_OTHERS, *_UNREAD, *(["target"] * (self.answer == "target_text"))}
         if unread := [column for column in table.columns if column not in read]:
             yield f"{table.name}: these columns are not read: {', '.join(unread)}."
-        for column in (self.story or "context", "k"):
-            if column in table.columns and (blank := [row for row in table.rows if not has_value(row, column)]):
-                yield f"{blank[0].where}: this row has no {column} ({len(blank):,} of {len(table.rows):,} have none)."
+
+    def optional(self, table: Table) -> list[str]:
+        """The table's columns that a row may leave blank, though the user should hear of it."""
+        return [column for column in (self.story or "context", "k") if column in table.columns]
 
 
 def _first(candidates: Collection[str], columns: Collection[str]) -> str | None:

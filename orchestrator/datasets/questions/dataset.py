@@ -1,23 +1,81 @@
-"""Question files turned into data sets."""
+"""Question files turned into data sets. The samples wait in a spool, and memory holds only their places in it."""
 
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from array import array
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
-from pathlib import PurePath
+from operator import attrgetter
 
 from orchestrator.datasets.kinship.solver import check
 from orchestrator.datasets.questions.columns import LAYOUT
+from orchestrator.datasets.questions.ids import identified
 from orchestrator.datasets.questions.kin_rows import NOISE_OF_TASK, task_in
 from orchestrator.datasets.questions.reader import Entry, QuestionReader
 from orchestrator.datasets.sample import Dataset, Sample
-from orchestrator.datasets.seeded import draw
+from orchestrator.datasets.seeded import Shuffle
 from orchestrator.datasets.selecting import limited, listing, nothing_selected, wanted
 from orchestrator.datasets.selection import Selection
 from orchestrator.errors import InputError
+from orchestrator.files.spool import Spool
 from orchestrator.files.tables import DataFile
+
+_fields_of = attrgetter(*Sample.__slots__)
+
+
+@dataclass(slots=True)
+class _Group:
+    """The samples with one kind of noise."""
+
+    by_k: dict[int | None, Shuffle] = field(default_factory=lambda: defaultdict(Shuffle))
+    templated: bool = False
+    has_facts: bool = False
+
+
+class _Index:
+    """The samples that a selection's `tasks` and `k` let through, and what the source holds besides."""
+
+    def __init__(self, selection: Selection, seed: int) -> None:
+        self._selection = selection
+        self._seed = seed
+        self._wanted_tasks = selection.tasks and {task_in(task) for task in selection.tasks}
+        self.samples = Spool(Sample)
+        self.groups: dict[str, _Group] = defaultdict(_Group)
+        self.labels: set[str] = set()
+        self.tasks: set[str] = set()
+        self.ks: set[int | None] = set()
+
+    def add(self, entry: Entry, sample_id: str, template: str | None) -> None:
+        if entry.kind == "kinship":
+            self.labels.add(entry.expected)
+        if entry.task:
+            self.tasks.add(entry.task)
+        if self._wanted_tasks and entry.task not in self._wanted_tasks:
+            return
+        self.ks.add(entry.k)
+        group = self.groups[entry.task.partition(".")[0] if entry.task else "1"]
+        group.templated |= bool(template)
+        if wanted(self._selection, entry.k):
+            group.has_facts |= bool(entry.facts)
+            place = self.samples.append(entry.sample_fields(sample_id, template))
+            group.by_k[entry.k].add(place, self._seed, sample_id)
+
+    def take(self, group: _Group) -> dict[int | None, Sequence[int]]:
+        """For each k, the first in a seeded order that pass `only`. The solver sees no more than that needs."""
+        taken: dict[int | None, Sequence[int]] = {}
+        for k, shuffle in group.by_k.items():
+            places = self._passing(shuffle.drain()) if group.has_facts or self._selection.only else shuffle.drain()
+            taken[k] = array("Q", islice(places, self._selection.limit))
+        return taken
+
+    def _passing(self, places: Iterable[int]) -> Iterator[int]:
+        only = self._selection.only
+        for place in places:
+            sample = _checked(self.samples.at(place))
+            if not only or sample.verdict in only:
+                yield self.samples.append(_fields_of(sample)) if sample.facts else place
 
 
 def question_datasets(
@@ -26,98 +84,49 @@ def question_datasets(
     """One data set, or one for each kind of noise that CLUTRR's tasks have."""
     selection.allow_only(["tasks", "sheet", "kind", "decimal"], f"the question file '{name}'")
     name = selection.name or name
-    entries: list[Entry] = []
+    entries = Spool(Entry)
     notes, hashes = list(notes), []
     for file in files:
-        file_entries, file_notes = QuestionReader(file.table(LAYOUT), selection).read()
-        entries += file_entries
-        notes += file_notes
-        hashes.append(hashlib.sha256(file.content).hexdigest())
+        notes += QuestionReader(file.table(LAYOUT), selection).read(entries)[1]
+        hashes.append(file.sha256())
     content_hash = hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest()
-    labels = tuple(sorted({entry.sample.expected for entry in entries if entry.sample.kind == "kinship"}))
-    tasks = _wanted_tasks(name, entries, selection)
+    index = _Index(selection, seed)
+    for entry, sample_id, template in identified(entries, several_files=len(hashes) > 1):
+        index.add(entry, sample_id, template)
+    _require_tasks(name, index.tasks, selection)
 
-    groups: dict[str, list[Sample]] = defaultdict(list)
-    for entry, sample in zip(entries, _identified(entries), strict=True):
-        if tasks is None or entry.task in tasks:
-            groups[entry.task.partition(".")[0] if entry.task else "1"].append(sample)
     datasets: list[Dataset] = []
-    for kind in sorted(groups, key=int):
-        taken = _take(groups[kind], selection, seed)
-        counts, selection_notes = limited({k: len(samples) for k, samples in taken.items()}, selection)
+    for kind in sorted(index.groups, key=int):
+        taken = index.take(index.groups[kind])
+        counts, selection_notes = limited({k: len(places) for k, places in taken.items()}, selection)
         noise = NOISE_OF_TASK.get(kind, f"task-{kind}")
         if counts:
             datasets.append(
                 Dataset(
                     name=f"{name}-{noise}" if noise else name,
                     counts=counts,
-                    samples=partial(_stream, taken),
-                    labels=labels,
+                    samples=partial(_stream, index.samples, taken),
+                    labels=tuple(sorted(index.labels)),
                     content_hash=content_hash,
-                    templated=any(sample.template for sample in groups[kind]),
+                    templated=index.groups[kind].templated,
                     notes=(*([] if datasets else notes), *selection_notes),
                 )
             )
     if not datasets:
-        raise nothing_selected(name, (sample.k for samples in groups.values() for sample in samples), selection)
+        raise nothing_selected(name, index.ks, selection)
     return datasets
 
 
-def _stream(taken: dict[int | None, list[Sample]], k: int | None) -> Iterator[Sample]:
-    return iter(taken[k])
+def _stream(samples: Spool[Sample], taken: Mapping[int | None, Sequence[int]], k: int | None) -> Iterator[Sample]:
+    return map(samples.at, taken[k])
 
 
-def _wanted_tasks(name: str, entries: Sequence[Entry], selection: Selection) -> set[str] | None:
-    if selection.tasks is None:
-        return None
-    held = sorted({entry.task for entry in entries if entry.task}, key=lambda task: [*map(int, task.split("."))])
-    for task in selection.tasks:
-        if task_in(task) not in held:
+def _require_tasks(name: str, tasks: Collection[str], selection: Selection) -> None:
+    for task in selection.tasks or ():
+        if task_in(task) not in tasks:
+            held = sorted(tasks, key=lambda each: [*map(int, each.split("."))])
             advice = f"It has {listing(held)}." if held else "Only CLUTRR files have tasks."
             raise InputError(f"'{name}' has no task {task}. {advice}")
-    return {task_in(task) or task for task in selection.tasks}
-
-
-def _identified(entries: Sequence[Entry]) -> Iterator[Sample]:
-    """Each sample with an id of its own, which adding a row or mending a label leaves as it was."""
-    uses = Counter((entry.file, entry.sample.sample_id) for entry in entries)
-    ids = [_own_id(entry, uses[entry.file, entry.sample.sample_id] > 1) for entry in entries]
-    files_of: dict[str, set[str]] = defaultdict(set)
-    for entry, own in zip(entries, ids, strict=True):
-        files_of[own].add(entry.file)
-    reserved, seen = set(ids), Counter[str]()
-    for entry, own in zip(entries, ids, strict=True):
-        first = own if len(files_of[own]) == 1 else f"{PurePath(entry.file).stem}:{own}"
-        while True:
-            seen[first] += 1
-            unique = first if seen[first] == 1 else f"{first}#{seen[first]}"
-            if unique == own or unique not in reserved:
-                break
-        reserved.add(unique)
-        # GSM-Symbolic's id names the template, whose instances are not independent.
-        given = entry.sample.sample_id
-        clustered = given and (entry.instance or uses[entry.file, given] > 1)
-        yield replace(entry.sample, sample_id=unique, template=given if clustered else None)
-
-
-def _own_id(entry: Entry, repeats: bool) -> str:
-    sample = entry.sample
-    if not sample.sample_id:
-        return hashlib.sha256(f"{sample.story}\n{sample.question}".encode()).hexdigest()[:12]
-    return f"{sample.sample_id}-{entry.instance}" if entry.instance and repeats else sample.sample_id
-
-
-def _take(samples: Iterable[Sample], selection: Selection, seed: int) -> dict[int | None, list[Sample]]:
-    """For each k, the first in a seeded order that pass `only`. The solver sees no more than that needs."""
-    by_k: dict[int | None, list[Sample]] = defaultdict(list)
-    for sample in sorted(samples, key=lambda each: draw(seed, each.sample_id)):
-        if wanted(selection, sample.k):
-            by_k[sample.k].append(sample)
-    only = selection.only
-    return {
-        k: list(islice((each for each in map(_checked, ordered) if not only or each.verdict in only), selection.limit))
-        for k, ordered in by_k.items()
-    }
 
 
 def _checked(sample: Sample) -> Sample:

@@ -41,9 +41,9 @@ class Templates:
 
 def holds_templates(file: DataFile) -> bool:
     """Whether `file` is nearer to a template file than to a question file, so that its errors fit what was meant."""
-    if file.records is None:
+    if file.opening is None:
         return file.header_fit(sheets.LAYOUT) > file.header_fit(question_columns.LAYOUT)
-    first = file.records[0].data if file.records else None
+    first = file.opening[0].data if file.opening else None
     if not isinstance(first, dict):
         return False
     keys = {column_name(key) for key in first}
@@ -57,9 +57,9 @@ def holds_templates(file: DataFile) -> bool:
 
 def holds_questions(file: DataFile) -> bool:
     """Whether `file` has every column of a question file."""
-    if file.records is None:
+    if file.opening is None:
         return file.header_fit(question_columns.LAYOUT)[0] and not holds_templates(file)
-    return any(isinstance(each.data, dict) and question_columns.LAYOUT.fit(each.data)[0] for each in file.records[:1])
+    return any(isinstance(each.data, dict) and question_columns.LAYOUT.fit(each.data)[0] for each in file.opening[:1])
 
 
 def read_templates(file: DataFile, defaults: Lists) -> Templates:
@@ -101,7 +101,7 @@ def as_yaml(value: Any) -> str:
 
 def _parts(file: DataFile) -> tuple[TemplateFile, list[Document], list[str]]:
     """What the file says of itself, a document for each context, and notes on what was passed over."""
-    records = file.records
+    records = None if file.opening is None else list(file.records())
     if records == []:
         raise InputError("The file is empty.", file.name)
     first = records[0].data if records else None
