@@ -138,14 +138,14 @@ def test_a_clutrr_file_is_uploaded_audited_evaluated_and_downloaded(server, visi
 
 
 def test_a_published_clutrr_set_is_chosen_with_its_tasks(deployed, visit, tmp_path):
-    noisy = "rob_train_clean_23_test_all_23"
-    shutil.copytree(shared_file("data/clutrr/hub"), tmp_path / "clutrr", ignore=shutil.ignore_patterns("gen_*"))
+    shutil.copytree(shared_file("data/clutrr/hub"), tmp_path / "clutrr")
     with deployed(INFERSWEEP_CACHE=str(tmp_path)) as server:
         page = visit(server, "/evaluate?source=clutrr")
+        pick(page, "Published set", "gen_train234_test2to10")  # not in the cache, and the stand-in has no such file
         expect(page.get_by_role("alert")).to_contain_text("Cannot download CLUTRR")
         expect(page.get_by_role("button", name="Start")).to_be_disabled()
-        pick(page, "Published set", noisy)
-        pick(page, "Tasks", "1.3", "2.3")
+        pick(page, "Published set", "gen_train23_test2to10")
+        pick(page, "Tasks", "1.3", "1.4")
         fill(page, "Samples for each k", "7")
         expect(page.locator(".estimate .big").first).to_have_text("14")
         press(page, "Start")
