@@ -36,7 +36,8 @@ def busy_worker(stack):
 def test_every_job_is_stored_once_through_scaling_a_kill_a_partition_and_a_redis_restart(stack):
     stack.provider.clear()
     stack.provider.configure(KEY, latency_s=1.5, concurrency=CONCURRENCY)
-    accounts = {"faults": account(limits={"concurrency": CONCURRENCY, "rpm": 60_000})}
+    # A call whose connection is cut may end only at its time-out, and its worker cannot stop before that.
+    accounts = {"faults": account(limits={"concurrency": CONCURRENCY, "rpm": 60_000}, timeout_s=20)}
     stack.enqueue(sweep(stack.folder / "sweeps", "faults", SAMPLES, accounts=accounts, strategies=["direct", "pot"]))
     expect_workers(stack, 1)
     expect_progress(stack)
