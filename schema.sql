@@ -113,9 +113,9 @@ create table setups (
     model text collate "C" not null,
     strategy text collate "C" not null,
     style text not null check (style in ('direct', 'cot', 'pot')),
-    params jsonb not null,
-    unique (sweep_id, model, strategy, style, params)
+    params jsonb not null
 );
+create unique index setups_identity on setups (sweep_id, model, strategy, style, md5(params::text));
 
 -- pending -> queued -> done, or by way of replied -> judging where a program must run or the label has changed.
 create table jobs (
@@ -232,12 +232,13 @@ create table parks (
     primary key (account, provider_model)
 );
 
--- A model whose every prompt is rejected.
+-- A route that is closed until the user acts: it rejects every prompt, or its account now leads to another server.
 create table halts (
     sweep_id integer not null references sweeps on delete cascade,
     model text not null,
+    account text not null,
     reason text not null,
-    primary key (sweep_id, model)
+    primary key (sweep_id, model, account)
 );
 
 -- Under a daily limit, calls are added before they are made, so a crash can only overcount.
@@ -265,6 +266,7 @@ create table workers (
     only_sweep integer,                         -- the worker that `run` starts buys answers for no other sweep
     draining boolean not null,
     sandbox_error text,
+    redis_error text,
     seen_at timestamptz not null default now()
 );
 
@@ -343,13 +345,13 @@ begin
                sum(sign * (state = 'failed')::integer) as failed,
                sum(sign * truncated::integer) as truncated,
                sum(sign * (state = 'done' and coalesce(similarity, 'done') <> 'done')::integer) as unmeasured,
-               coalesce(sum(sign * cost_usd), 0)
+               coalesce(sum(sign * cost_usd), 0) as cost_usd
         from (select 1 as sign, sweep_id, generation, model, state, truncated, similarity, cost_usd from new_jobs
               union all
               select -1, sweep_id, generation, model, state, truncated, similarity, cost_usd from old_jobs) as changes
         group by 1, 2, 3
     ) as sums
-    where (unreplied, unjudged, done, failed, truncated, unmeasured) <> (0, 0, 0, 0, 0, 0);
+    where (unreplied, unjudged, done, failed, truncated, unmeasured) <> (0, 0, 0, 0, 0, 0) or abs(cost_usd) > 1e-12;
     return null;
 end $$;
 

@@ -20,7 +20,8 @@ from orchestrator.dispatch.feeder import feed_while_leading
 from orchestrator.dispatch.queues import JUDGE_QUEUE, REDIS_TIMEOUTS, SIMILARITY_QUEUE, call_queue, open_redis
 from orchestrator.embedded.services import Services
 from orchestrator.errors import ServiceError
-from workers.calls.call import read_calls
+from orchestrator.store.database import first_line
+from workers.calls.call import CallBatch, read_calls
 from workers.calls.runner import AccountRunner
 from workers.context import Context
 from workers.intake import Intake
@@ -30,6 +31,7 @@ from workers.stages.programs import ProgramStage
 from workers.stages.similarity import SimilarityStage
 
 _HEARTBEAT_S = 0.2
+_REDIS_CHECK_S = 1.0
 _TRUSTED_S = 5.0  # well inside the ten seconds after which the feeder gives a silent worker's jobs away
 
 log = logging.getLogger(__name__)
@@ -37,7 +39,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Options:
-    accounts: Collection[str] = ()  # none: every account whose key is at hand
+    accounts: Collection[str] = ()  # none: each account (of `only_sweep`) whose key is at hand
     only_sweep: int | None = None
     max_in_flight: int | None = None
 
@@ -54,7 +56,9 @@ class Worker:
         self._intake = Intake(self._queues, self._links[2], name, self._deliver)
         self._programs, self._similarities = ProgramStage(self._context), SimilarityStage(self._context)
         self._runners: dict[str, AccountRunner] = {}
+        self._settings: dict[str, tuple[float, str]] = {}
         self._serving: list[str] = []
+        self._redis_error: str | None = None
         self._tasks = asyncio.TaskGroup()
         self._stage_tasks: dict[int, asyncio.Task[None]] = {}
         self._forever: list[asyncio.Task[None]] = []
@@ -75,7 +79,7 @@ class Worker:
             threads = [
                 self._tasks.create_task(_in_own_thread(work, self._draining)) for work in (feed, self._intake.run)
             ]
-            self._forever.append(self._tasks.create_task(self._recorder.run()))
+            self._forever += map(self._tasks.create_task, (self._recorder.run(), self._watch_redis()))
             while not (self._draining.is_set() and all(thread.done() for thread in threads) and self._recorder.idle):
                 if not await self._heartbeat():
                     await asyncio.sleep(_HEARTBEAT_S)
@@ -96,6 +100,8 @@ class Worker:
             "only_sweep": self._options.only_sweep,
             "draining": self._draining.is_set(),
             "sandbox_error": self._programs.error,
+            "redis_error": self._redis_error,
+            "named": list(self._options.accounts),
             "held": held,
         }
         try:
@@ -105,26 +111,35 @@ class Worker:
             return False
         self._recall(set(held) - set(news["wanted"]))
         self._context.trusted_until = started + _TRUSTED_S
-        self._serve(news["accounts"] or {})
+        accounts = (news["accounts"] or {}).items()
+        self._serving = sorted(name for name, settings in accounts if self._configure(name, *settings))
         self._listen(news["busy_queues"])
         return self._serving != serving
 
-    def _serve(self, configs: dict[str, str]) -> None:
-        serving = []
-        for name, config in configs.items():
-            account = parse_account(config)
-            if self._options.accounts and name not in self._options.accounts:
-                continue
-            if account.key_variables and not account.keys_at_hand():
-                continue
-            serving.append(name)
-            if name not in self._runners:
-                self._runners[name] = AccountRunner(self._context, name, account, self._tasks)
-                self._forever.append(self._tasks.create_task(self._runners[name].run()))
-                log.info("Working for account %s.", name)
-            elif self._runners[name].account is not account:
-                self._runners[name].reconfigure(account)
-        self._serving = sorted(serving)
+    def _configure(self, name: str, updated_at: float, config: str) -> bool:
+        """Whether this worker can serve the account. Its settings come with heartbeats and claims, in any order."""
+        self._settings[name] = max(self._settings.get(name, (0, "")), (updated_at, config))
+        account = parse_account(self._settings[name][1])
+        if account.key_variables and not account.keys_at_hand():
+            return False
+        if name not in self._runners:
+            self._runners[name] = AccountRunner(self._context, name, account, self._tasks)
+            self._forever.append(self._tasks.create_task(self._runners[name].run()))
+            log.info("Working for account %s.", name)
+        elif self._runners[name].account is not account:
+            self._runners[name].reconfigure(account)
+        return True
+
+    async def _watch_redis(self) -> None:
+        """With no Redis there are no permits, so what this worker holds is better off with one that has it."""
+        while True:
+            try:
+                await self._context.redis.ping()
+                self._redis_error = None
+            except (redis.RedisError, OSError) as error:
+                self._redis_error = first_line(error)
+                self._recall([batch.id for batch in self._recorder.held.values() if isinstance(batch, CallBatch)])
+            await asyncio.sleep(_REDIS_CHECK_S)
 
     def _listen(self, busy_queues: list[str]) -> None:
         queues: dict[str, Callable[[], bool]] = {}
@@ -142,7 +157,8 @@ class Worker:
     async def _accept(self, claim: Row) -> None:
         if claim["id"] in self._recorder.held:
             return
-        if claim["unwanted"] or self._draining.is_set():
+        has_key = not claim["settings"] or self._configure(claim["account"], *claim["settings"])
+        if claim["unwanted"] or self._draining.is_set() or not has_key:
             self._recorder.hold(HeldBatch(claim["id"], 0))
         elif claim["stage"] == "call":
             batch, calls = read_calls(claim)
@@ -156,8 +172,10 @@ class Worker:
             await asyncio.sleep(0)
 
     async def _run_stage(self, batch: HeldBatch, claim: Row) -> None:
-        with suppress(ServiceError):
+        try:
             await (self._programs if claim["stage"] == "judge" else self._similarities).work(batch, claim)
+        except* ServiceError:
+            pass
 
     def _close_stage(self, batch: HeldBatch, _: asyncio.Task[None]) -> None:
         """These stages cost nothing to do again, so whatever is unfinished is simply handed back."""

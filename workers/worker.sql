@@ -2,18 +2,21 @@
 -- Says that this worker lives, and asks which of the batches that it holds are still wanted of it.
 -- A batch whose claim was committed but never heard of goes back on its queue.
 with seen as (
-    insert into workers (id, accounts, only_sweep, draining, sandbox_error)
-    values (%(worker)s, %(accounts)s::text[], %(only_sweep)s, %(draining)s, %(sandbox_error)s)
+    insert into workers (id, accounts, only_sweep, draining, sandbox_error, redis_error)
+    values (%(worker)s, %(accounts)s::text[], %(only_sweep)s, %(draining)s, %(sandbox_error)s, %(redis_error)s)
     on conflict (id) do update
     set accounts = excluded.accounts, draining = excluded.draining, sandbox_error = excluded.sandbox_error,
-        seen_at = now()
+        redis_error = excluded.redis_error, seen_at = now()
 ), unheard_of as (
     update batches set worker = null
     where worker = %(worker)s and id <> all(%(held)s::bigint[]) and claimed_at < now() - interval '5 s'
 )
 select array(select id from batches where worker = %(worker)s and not recalled) as wanted,
        array(select distinct queue from batches) as busy_queues,
-       (select json_object_agg(name, config::text) from accounts) as accounts;
+       (select json_object_agg(name, json_build_array(extract(epoch from updated_at), config::text)) from accounts
+        where case when cardinality(%(named)s::text[]) > 0 then name = any(%(named)s::text[])
+                   else %(only_sweep)s::integer is null
+                        or name in (select account from routes where sweep_id = %(only_sweep)s) end) as accounts;
 
 -- name: leave
 with no_leases as (delete from leases where worker = %(worker)s),
@@ -30,8 +33,12 @@ with claimed as (
 )
 select c.id, c.stage, c.sweep_id, c.model, c.account, c.provider_model, c.probe, c.suspect or s.playground as urgent,
        r.input_price, r.output_price, s.spec,
+       (select json_build_array(extract(epoch from updated_at), config::text) from accounts
+        where name = c.account) as settings,
        c.recalled or s.generation is distinct from c.generation or c.stage = 'call' and (
            s.state <> 'active' or r.account is null or exists (
+               select from halts h where (h.sweep_id, h.model, h.account) = (c.sweep_id, c.model, c.account)
+           ) or exists (
                select from parks p
                where p.account = c.account and p.provider_model in ('', c.provider_model)
                  and (p.until > now()) is not false)) as unwanted,
@@ -124,14 +131,23 @@ where p.until <= now()
 returning probes = 0 as news;
 
 -- name: store_halt
--- Only where no prompt asked in this way has ever had a reply.
-insert into halts
-select id, %(model)s, %(reason)s from sweeps
-where id = %(sweep)s and not exists (
-    select from jobs where sweep_id = %(sweep)s and setup = %(setup)s and generation = sweeps.generation
-                       and state in ('replied', 'judging', 'done'))
-on conflict do nothing
-returning true as news;
+-- Only where this account has answered no prompt that was asked in this way.
+-- What it has failed so far goes back to wait, if another account may take it.
+with halted as (
+    insert into halts
+    select id, %(model)s, %(account)s, %(announcement)s from sweeps
+    where id = %(sweep)s and not exists (
+        select from jobs where sweep_id = %(sweep)s and setup = %(setup)s and generation = sweeps.generation
+                           and account = %(account)s and state in ('replied', 'judging', 'done'))
+    on conflict do nothing
+    returning true as news
+), reopened as (
+    update jobs set state = 'pending', error = null, attempts = 0, account = null, provider_model = null
+    where exists (select from halted)
+      and exists (select from routes where sweep_id = %(sweep)s and model = %(model)s and account <> %(account)s)
+      and sweep_id = %(sweep)s and setup = %(setup)s and account = %(account)s and state = 'failed'
+)
+select news from halted;
 
 -- name: store_remaining
 -- A batch with nothing left is closed, and gives back any job that no row above has moved on.

@@ -70,6 +70,7 @@ def _try_routes(session: Session, sweep: "Sweep") -> Iterator[Finding]:
     from orchestrator.dispatch import playground
     from orchestrator.dispatch.child_worker import ChildWorker
     from orchestrator.dispatch.running import prepare_local_models
+    from orchestrator.sweeps.spec import with_cap
 
     db, setups = session.database(), {setup.model: setup for setup in sweep.setups}
     prepare_local_models(sweep)
@@ -84,7 +85,7 @@ def _try_routes(session: Session, sweep: "Sweep") -> Iterator[Finding]:
             setup = setups[route.model]
             # A thinking budget has to fit under max_tokens, so a call that sets one cannot be made smaller.
             cap = setup.max_tokens if "thinking" in setup.params else playground.TINY_TOKENS
-            params = {**setup.params, "max_tokens": cap}
+            params = with_cap(setup.params, cap)
             answer = playground.ask(
                 db, {route.account: account}, route.model, playground.TINY_PROMPT, params, _CALL_TIMEOUT_S
             )

@@ -66,5 +66,5 @@ def main() -> None:
 
         if not isinstance(error, psycopg.OperationalError | psycopg.errors.InsufficientPrivilege):
             raise
-        note(f"Error: Postgres failed: {first_line(error)}. Run the command again to carry on.")
+        note(f"Error: Postgres failed: {first_line(error)}. What was stored is kept.")
         sys.exit(1)

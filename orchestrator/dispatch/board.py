@@ -24,6 +24,7 @@ class Route:
     provider_model: str
     fallback: bool
     priced: bool
+    halted: str | None  # why it is closed until the user acts
 
 
 @dataclass(slots=True)
@@ -38,7 +39,6 @@ class Lane:
     failed: int
     truncated: int
     unmeasured: int
-    halted: str | None
     jobs_per_s: float | None
     suspect_crashes: int | None  # the most that any job under suspicion has seen
     routes: list[Route] = field(default_factory=list)
@@ -67,7 +67,7 @@ class SweepRow:
 
     @property
     def over_budget(self) -> bool:
-        return self.budget_usd is not None and self.spent_usd >= self.budget_usd
+        return self.budget_usd is not None and bool(self.call_ceiling_usd) and self.spent_usd >= self.budget_usd
 
 
 @dataclass(slots=True)
@@ -85,6 +85,7 @@ class Worker:
     accounts: list[str]
     only_sweep: int | None
     sandbox_error: str | None
+    redis_error: str | None
 
 
 @dataclass(slots=True)
@@ -92,6 +93,14 @@ class Traffic:
     account: str
     in_flight: int = 0
     demand: int = 0
+
+
+@dataclass(slots=True)
+class DailyUse:
+    account: str
+    provider_model: str
+    requests: int
+    tokens: int
 
 
 @dataclass(slots=True)
@@ -118,6 +127,7 @@ class Board:
     parks: dict[tuple[str, str], Park]
     workers: list[Worker]
     traffic: dict[str, Traffic]
+    used_today: list[DailyUse]  # only for named sweeps
     batches: list[Batch]
 
     def park_of(self, route: Route) -> Park | None:
@@ -150,6 +160,7 @@ def read_board(db: Connection, names: Sequence[str] | None = None) -> Board:
         parks={(each["account"], each["provider_model"]): Park(**each) for each in row["parks"] or ()},
         workers=[Worker(**each) for each in row["workers"] or ()],
         traffic={each["account"]: Traffic(**each) for each in row["traffic"] or ()},
+        used_today=[DailyUse(**each) for each in row["used_today"] or ()],
         batches=[Batch(**each) for each in row["batches"] or ()],
     )
 

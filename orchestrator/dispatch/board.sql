@@ -25,28 +25,34 @@ with lanes as (
 select
     (select json_agg(shown order by id) from shown) as sweeps,
     (select json_agg(x order by sweep_id, model) from (
-        select l.*, h.reason as halted, p.jobs_per_s,
+        select l.*, p.jobs_per_s,
                (select max(crashes) from jobs j
                 where j.state = 'pending' and j.crashes >= 2
                   and (j.sweep_id, j.generation, j.model) = (s.id, s.generation, l.model)) as suspect_crashes
         from lanes l join shown s on s.id = l.sweep_id
-        left join halts h using (sweep_id, model)
         left join paces p on (p.sweep_id, p.model) = (l.sweep_id, l.model) and measured_at > now() - interval '10 s'
     ) as x) as lanes,
     (select json_agg(x order by account) from (
-        select sweep_id, model, account, provider_model, fallback, input_price is not null as priced from its_routes
+        select sweep_id, model, account, provider_model, fallback, input_price is not null as priced,
+               h.reason as halted
+        from its_routes left join halts h using (sweep_id, model, account)
     ) as x) as routes,
     (select json_object_agg(name, config::text) from accounts where name in (select account from its_routes)) as accounts,
     (select json_agg(x) from (
         select account, provider_model, kind, reason, until, (until > now()) is not false as holds from parks
     ) as x) as parks,
     (select json_agg(x) from (
-        select accounts, only_sweep, sandbox_error from workers where seen_at > now() - interval '10 s' and not draining
+        select accounts, only_sweep, sandbox_error, redis_error from workers
+        where seen_at > now() - interval '10 s' and not draining
     ) as x) as workers,
     (select json_agg(x) from (
         select account, sum(in_flight) as in_flight, sum(demand) as demand from leases
         where provider_model = '' and expires_at > now() group by 1
     ) as x) as traffic,
+    (select json_agg(x) from (
+        select u.account, u.provider_model, u.requests, u.tokens from daily_usage u join accounts a on a.name = u.account
+        where %(names)s::text[] is not null and day = (now() at time zone a.day_zone)::date
+    ) as x) as used_today,
     (select json_agg(x order by id) from (
         select id, stage, queue, sweep_id, generation, model, account, provider_model, remaining, probe, suspect,
                recalled, worker is not null as claimed

@@ -16,7 +16,7 @@ from orchestrator.store.database import Connection, one_row
 from orchestrator.store.enqueue import store_accounts
 from orchestrator.store.queries import as_json, load_queries
 from orchestrator.sweeps.accounts import AccountSpec
-from orchestrator.sweeps.spec import check_params
+from orchestrator.sweeps.spec import check_params, merge_params
 
 TIMEOUT_S = 28.0
 TINY_PROMPT: list[Message] = [{"role": "user", "content": "Reply with the word OK."}]
@@ -83,13 +83,13 @@ def retry_accounts(db: Connection, accounts: Sequence[str]) -> None:
 
 def _request(messages: Sequence[Message], params: Mapping[str, Any]) -> dict[str, Any]:
     try:
-        sent = {name: value for name, value in check_params(dict(params)).items() if value is not None}
+        sent, cap = merge_params(check_params(dict(params)))
         encoded = as_json(messages)
     except (ValueError, TypeError) as error:
         raise InputError(str(error)) from None
     if any("\0" in message["content"] for message in messages):
         raise InputError("A prompt cannot hold a NUL character.")
-    return {"max_tokens": sent.pop("max_tokens", 0), "params": as_json(sent), "messages": encoded}
+    return {"max_tokens": cap or 0, "params": as_json(sent), "messages": encoded}
 
 
 def _is_hopeless(status: SweepStatus) -> bool:

@@ -76,12 +76,12 @@ class Policy:
         workerless = {}
         for sweep in board.sweeps.values():
             for lane in sweep.lanes if sweep.state == "active" and not sweep.over_budget else ():
-                if lane.halted or not lane.unreplied:
+                if not lane.unreplied:
                     continue
                 first_choice_serves = False
                 for route in sorted(lane.routes, key=lambda route: route.fallback):
                     park = board.park_of(route)
-                    if (park and park.holds) or (route.fallback and first_choice_serves):
+                    if route.halted or (park and park.holds) or (route.fallback and first_choice_serves):
                         continue
                     if board.workers_for(sweep, route.account):
                         open_routes.append((lane, route))

@@ -17,7 +17,8 @@ from orchestrator.sweeps.loading import require_keys
 from orchestrator.sweeps.sweep import Sweep
 
 _POLL_S = 0.25
-_BLIP_S = 3.0  # a provider or sandbox that is back within this time was not down
+# A service that is back within this time was not down, and our own worker takes a moment to start.
+_PATIENCE_S = {"down": 3, "sandbox": 3, "redis": 5, "no_worker": 30}
 
 
 class Watcher(Protocol):
@@ -59,7 +60,7 @@ def run_sweep(session: Session, sweep: Sweep, watcher: Watcher, *, pilot: int | 
                         worker.keep_running()
                     else:
                         control.activate(db, name)
-                        worker.arguments = [f"--only-sweep={sweep_id}", *(f"--account={a}" for a in sweep.accounts)]
+                        worker.arguments = [f"--only-sweep={sweep_id}"]
                     watcher.storing(samples, sweep.sample_count)
 
                 for warning in enqueue(db, sweep, pilot=pilot, on_progress=on_progress).warnings:
@@ -79,14 +80,16 @@ def _follow(services: Services, name: str, worker: ChildWorker, watcher: Watcher
                 while True:
                     status, complained = sweep_status(db, name), False
                     watcher.working(status)
-                    for message in sorted(_news(status) - told):
-                        told.add(message)
-                        watcher.tell(message)
-                    kinds = {each.kind for each in status.waits}
-                    if status.state == "running" or "no_worker" in kinds:
+                    if status.state == "running":
                         moved_at = time.monotonic()
-                    patience_s = _BLIP_S if kinds & {"down", "sandbox", "no_worker"} else 0
-                    stands_still = status.state != "running" and time.monotonic() - moved_at >= patience_s
+                    still_s = time.monotonic() - moved_at
+                    for each in status.waits:
+                        is_news = each.kind != "no_worker" or still_s >= _PATIENCE_S["no_worker"]
+                        if is_news and each.message not in told:
+                            told.add(each.message)
+                            watcher.tell(each.message)
+                    patience_s = max((_PATIENCE_S.get(each.kind, 0) for each in status.waits), default=0)
+                    stands_still = status.state != "running" and still_s >= patience_s
                     if status.state in ("finished", "cancelled", "blocked") or (stands_still and not wait):
                         return status
                     worker.keep_running()
@@ -96,8 +99,3 @@ def _follow(services: Services, name: str, worker: ChildWorker, watcher: Watcher
                 watcher.tell(f"Waiting for Postgres: {first_line(error)}")
             complained = True
             time.sleep(4 * _POLL_S)
-
-
-def _news(status: SweepStatus) -> set[str]:
-    """Our own worker is on its way, so a wait for one is no news."""
-    return {wait.message for wait in status.waits if wait.kind != "no_worker"}

@@ -1,5 +1,7 @@
 """How far a sweep has come, how long it has left, and why anything waits."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,13 +11,24 @@ from orchestrator.dispatch.board import Board, Lane, Park, ParkKind, Route, Swee
 from orchestrator.errors import NotFoundError
 from orchestrator.store import control
 from orchestrator.store.database import Connection
+from orchestrator.sweeps.accounts import Limits
 
 TRUNCATED_SHARE_TO_WARN = 0.1
 
 # waiting: nothing can proceed now, but will by itself or once a worker starts. blocked: not until the user acts.
 State = Literal["running", "waiting", "blocked", "paused", "cancelled", "finished"]
 WaitKind = Literal[
-    "quota", "daily_limit", "down", "bad_key", "bad_model", "budget", "halted", "no_worker", "sandbox", "enqueue"
+    "quota",
+    "daily_limit",
+    "down",
+    "bad_key",
+    "bad_model",
+    "budget",
+    "halted",
+    "no_worker",
+    "sandbox",
+    "redis",
+    "enqueue",
 ]
 _NEEDS_THE_USER = {"bad_key", "bad_model", "halted", "enqueue"}
 _PARK_WORDS = {
@@ -117,7 +130,7 @@ def _status(sweep: SweepRow, board: Board) -> SweepStatus:
 
 
 def _state(sweep: SweepRow, board: Board, waits: list[Wait]) -> State:
-    if sweep.enqueued and not any(lane.unreplied + lane.unjudged + lane.unmeasured for lane in sweep.lanes):
+    if _is_finished(sweep):
         return "finished"
     if sweep.state != "active":
         return sweep.state
@@ -126,8 +139,14 @@ def _state(sweep: SweepRow, board: Board, waits: list[Wait]) -> State:
     return "blocked" if waits and all(wait.kind in _NEEDS_THE_USER for wait in waits) else "waiting"
 
 
+def _is_finished(sweep: SweepRow) -> bool:
+    return sweep.enqueued and not any(lane.unreplied + lane.unjudged + lane.unmeasured for lane in sweep.lanes)
+
+
 def _can_proceed(sweep: SweepRow, board: Board) -> bool:
     workers = board.workers_for(sweep)
+    if workers and all(worker.redis_error for worker in workers):
+        return False
     calls_are_out = any(batch.sweep_id == sweep.id and batch.stage == "call" for batch in board.batches)
     return sweep.enqueuing or any(
         (lane.unreplied and (_can_call(sweep, lane, board) or (calls_are_out and workers)))
@@ -138,8 +157,11 @@ def _can_proceed(sweep: SweepRow, board: Board) -> bool:
 
 
 def _can_call(sweep: SweepRow, lane: Lane, board: Board) -> bool:
-    usable = any(not _holding_park(route, board) and board.workers_for(sweep, route.account) for route in lane.routes)
-    return usable and not lane.halted and not sweep.over_budget
+    return not sweep.over_budget and any(_is_open(sweep, route, board) for route in lane.routes)
+
+
+def _is_open(sweep: SweepRow, route: Route, board: Board) -> bool:
+    return not route.halted and not _holding_park(route, board) and bool(board.workers_for(sweep, route.account))
 
 
 def _waits(sweep: SweepRow, board: Board) -> Iterator[Wait]:
@@ -147,21 +169,23 @@ def _waits(sweep: SweepRow, board: Board) -> Iterator[Wait]:
         yield Wait("enqueue", "The enqueue was interrupted. Enqueue or run the sweep again to store the other jobs.")
     workers = board.workers_for(sweep)
     no_worker = Wait("no_worker", "No worker is running. Start one with `orchestrator worker`, or `run` the sweep.")
+    if workers and all(worker.redis_error for worker in workers) and not _is_finished(sweep):
+        yield Wait("redis", f"The workers cannot reach Redis: {workers[0].redis_error}")
     for lane in sweep.lanes:
         if lane.unjudged + lane.unmeasured and not workers:
             yield no_worker
-        for error in (worker.sandbox_error for worker in workers if lane.unjudged and worker.sandbox_error):
-            yield Wait("sandbox", f"Programs wait for the sandbox, which is down: {error}")
+        if lane.unjudged and workers and all(worker.sandbox_error for worker in workers):
+            yield Wait("sandbox", f"Programs wait for the sandbox, which is down: {workers[0].sandbox_error}")
         if not lane.unreplied:
             continue
-        if lane.halted:
-            yield Wait("halted", f"{lane.model} is stopped, as every prompt was rejected: {lane.halted}")
-        elif sweep.over_budget:
+        if sweep.over_budget:
             spent = f"${sweep.spent_usd:,.4f} of a budget of ${sweep.budget_usd:,.4f} is spent"
             yield Wait("budget", f"{spent}. Raise `budget_usd` and enqueue again to go on.")
         else:
             for route in lane.routes:
-                if park := _holding_park(route, board):
+                if route.halted:
+                    yield Wait("halted", route.halted)
+                elif park := _holding_park(route, board):
                     yield _park_wait(park)
                 elif not workers:
                     yield no_worker
@@ -182,19 +206,35 @@ def _park_wait(park: Park) -> Wait:
 
 def _seconds_left(sweep: SweepRow, board: Board, unstored: int) -> float | None:
     """Models that share no account finish apart, so the slowest group decides. Unknown while one stands still."""
-    groups: dict[frozenset[str], tuple[float, float]] = {}
+    groups: dict[frozenset[str], list[Lane]] = defaultdict(list)
     for lane in (lane for lane in sweep.lanes if lane.unreplied):
-        accounts = frozenset(route.account for route in lane.routes)
-        jobs, pace = groups.get(accounts, (0, 0))
-        if not _can_call(sweep, lane, board):
+        groups[frozenset(route.account for route in lane.routes)].append(lane)
+    times = []
+    for lanes in groups.values():
+        jobs = sum(lane.unreplied + unstored / len(sweep.lanes) for lane in lanes)
+        pace = sum(lane.jobs_per_s or 0 for lane in lanes)
+        # The pace of the moment says nothing of a wait for midnight.
+        if not pace or not all(_can_call(sweep, lane, board) for lane in lanes) or not _fits_today(lanes, jobs, board):
             return None
-        groups[accounts] = (jobs + lane.unreplied + unstored / len(sweep.lanes), pace + (lane.jobs_per_s or 0))
-    for accounts, (jobs, _) in groups.items():
-        daily = [board.accounts[name].limits.rpd for name in accounts]
-        if all(daily) and jobs > sum(filter(None, daily)):
-            return None  # the pace of the moment says nothing of the days that it will wait
-    times = [jobs / pace for jobs, pace in groups.values() if pace]
-    return max(times) if times and len(times) == len(groups) else None
+        times.append(jobs / pace)
+    return max(times, default=None)
+
+
+def _fits_today(lanes: list[Lane], jobs: float, board: Board) -> bool:
+    def calls_left(limits: Limits, account: str, provider_model: str | None = None) -> float:
+        used = [u for u in board.used_today if u.account == account and provider_model in (None, u.provider_model)]
+        requests, tokens = sum(each.requests for each in used), sum(each.tokens for each in used)
+        by_tokens = (limits.tpd - tokens) * requests / max(tokens, 1) if limits.tpd else math.inf
+        return min(limits.rpd - requests if limits.rpd else math.inf, by_tokens)
+
+    def own_calls_left(route: Route) -> float:
+        limits = board.accounts[route.account].limits_of(route.provider_model)
+        return calls_left(limits, route.account, route.provider_model)
+
+    accounts = {route.account for route in lanes[0].routes}
+    return jobs <= sum(calls_left(board.accounts[name].limits, name) for name in accounts) and all(
+        lane.unreplied <= sum(map(own_calls_left, lane.routes)) for lane in lanes
+    )
 
 
 def _warnings(lanes: list[Lane]) -> Iterator[str]:

@@ -77,8 +77,10 @@ def enqueue(
 
 def store_accounts(db: Connection, accounts: Mapping[str, AccountSpec]) -> None:
     for name, account in sorted(accounts.items()):
+        row = {"name": name, "config": account.stored().model_dump_json()}
         derived = {"concurrency": account.concurrency, "day_zone": account.preset.day_zone}
-        db.execute(_SQL["store_account"], {"name": name, "config": account.stored().model_dump_json(), **derived})
+        db.execute(_SQL["halt_redirected_routes"], row)
+        db.execute(_SQL["store_account"], row | derived)
 
 
 def _store_settings(db: Connection, sweep: Sweep, pilot: int | None, ceiling_usd: float | None) -> dict[str, Any]:
@@ -99,10 +101,12 @@ def _store_settings(db: Connection, sweep: Sweep, pilot: int | None, ceiling_usd
     key = {"sweep": stored["id"]}
     store_accounts(db, sweep.accounts)
     db.execute(_SQL["forgive_accounts"], {"accounts": list(sweep.accounts)})
-    db.execute(_SQL["clear_settings"], key)
+    unpriced = {(row["model"], row["account"]) for row in db.execute(_SQL["clear_settings"], key) if row["unpriced"]}
     for route in sweep.routes:
         prices = {"input_price": route.price and route.price.input, "output_price": route.price and route.price.output}
         db.execute(_SQL["store_route"], key | vars(route) | prices)
+        if route.price and (route.model, route.account) in unpriced:
+            db.execute(_SQL["price_replies"], key | vars(route) | prices)
     for dataset in sweep.datasets:
         row = {"name": dataset.name, "source": sweep.sources[dataset.name], "content_hash": dataset.content_hash}
         db.execute(_SQL["store_dataset"], key | row)

@@ -25,6 +25,18 @@ set generation = s.generation + (s.fingerprint <> excluded.fingerprint)::integer
     call_ceiling_usd = excluded.call_ceiling_usd, updated_at = now()
 returning id, generation, enqueued, exists (select from samples where sweep_id = s.id) as was_begun;
 
+-- name: halt_redirected_routes
+-- A sweep's prompts must not go to a server that its own file never named.
+insert into halts
+select r.sweep_id, r.model, r.account,
+       format('Account %%s was pointed at another server by a later enqueue. Enqueue this sweep again to use the one '
+              'that its file names, or resume it to use the new one.', a.name)
+from accounts a join routes r on r.account = a.name
+where a.name = %(name)s and exists (
+    select from unnest('{provider,base_url,account_id}'::text[]) as field
+    where a.config -> field is distinct from %(config)s::jsonb -> field)
+on conflict do nothing;
+
 -- name: store_account
 insert into accounts (name, config, concurrency, day_zone) values (%(name)s, %(config)s, %(concurrency)s, %(day_zone)s)
 on conflict (name) do update
@@ -35,9 +47,15 @@ set config = excluded.config, concurrency = excluded.concurrency, day_zone = exc
 delete from parks where account = any(%(accounts)s) and kind <> 'quota';
 
 -- name: clear_settings
-with no_routes as (delete from routes where sweep_id = %(sweep)s),
+with no_datasets as (delete from sweep_datasets where sweep_id = %(sweep)s),
      no_halts as (delete from halts where sweep_id = %(sweep)s)
-delete from sweep_datasets where sweep_id = %(sweep)s;
+delete from routes where sweep_id = %(sweep)s
+returning model, account, input_price is null as unpriced;
+
+-- name: price_replies
+-- Those that were bought before their account had prices. A budget counts them too.
+update jobs set cost_usd = (input_tokens * %(input_price)s::float8 + output_tokens * %(output_price)s::float8) / 1e6
+where sweep_id = %(sweep)s and model = %(model)s and account = %(account)s and cost_usd is null;
 
 -- name: store_route
 insert into routes values (%(sweep)s, %(model)s, %(account)s, %(provider_model)s, %(fallback)s, %(input_price)s,

@@ -102,7 +102,8 @@ class JobWriter:
         return {(row["dataset"], row["sample_id"]): (row["id"], row["prompts"] or {}) for row in rows}
 
     def _new_ids(self, table: str, count: int) -> Iterator[int]:
-        return iter(one_row(self._db.execute(_SQL["new_ids"], {"sequence": f"{table}_id_seq", "count": count}))["ids"])
+        drawn = one_row(self._db.execute(_SQL["new_ids"], {"sequence": f"{table}_id_seq", "count": count}))
+        return iter(list(drawn["ids"]))
 
     def _copy(self, table: str, rows: Iterable[tuple[Any, ...]]) -> None:
         with self._db.cursor() as cursor, cursor.copy(_SQL[f"copy_{table}"]) as copy:

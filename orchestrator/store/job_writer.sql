@@ -1,7 +1,7 @@
 -- name: store_setup
 insert into setups (sweep_id, model, strategy, style, params)
 values (%(sweep)s, %(model)s, %(strategy)s, %(style)s, %(params)s)
-on conflict (sweep_id, model, strategy, style, params) do update set model = excluded.model
+on conflict (sweep_id, model, strategy, style, md5(params::text)) do update set model = excluded.model
 returning id;
 
 -- name: take_out_samples
@@ -59,7 +59,7 @@ from wanted where to_run order by position;
         select id, state not in ('pending', 'queued', 'failed') as replied from jobs j
         where (j.sweep_id, j.prompt, j.setup, j.repeat) = (%(sweep)s, w.prompt, w.setup, w.repeat)
           and (j.max_tokens = w.max_tokens
-               or not j.truncated and case when j.max_tokens = 0 then j.output_tokens <= w.max_tokens
+               or not j.truncated and case when j.max_tokens = 0 then coalesce(j.output_tokens, 0) <= w.max_tokens
                                            else w.max_tokens = 0 or j.max_tokens < w.max_tokens end)
         order by replied desc, j.max_tokens = w.max_tokens desc, j.max_tokens desc
         limit 1 for no key update

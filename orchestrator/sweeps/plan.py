@@ -10,13 +10,12 @@ from orchestrator.datasets.kinship import terms
 from orchestrator.errors import suggestion
 from orchestrator.prompts.strategy import Message, as_text
 from orchestrator.sweeps.estimates import Load, estimate_cost_usd, estimate_seconds
-from orchestrator.sweeps.sweep import Setup, Sweep
+from orchestrator.sweeps.sweep import Sweep
 from orchestrator.sweeps.tokens import (
     UNCAPPED_OUTPUT_TOKENS,
     ample_input_tokens,
     cost_usd,
     likely_input_tokens,
-    output_cap,
 )
 
 _PROMPTS_READ = 1000  # of each data set and strategy, spread over its values of k
@@ -76,7 +75,7 @@ def call_ceiling_usd(sweep: Sweep, previews: Previews) -> float | None:
     longest = _longest_prompt_tokens(previews)
     return max(
         (
-            cost_usd(longest, _cap(setup) or UNCAPPED_OUTPUT_TOKENS, route.price.input, route.price.output)
+            cost_usd(longest, setup.max_tokens or UNCAPPED_OUTPUT_TOKENS, route.price.input, route.price.output)
             for route in sweep.routes
             for setup in sweep.setups
             if route.price and setup.model == route.model
@@ -92,7 +91,7 @@ def make_plan(sweep: Sweep) -> Plan:
     likely: dict[str, Load] = defaultdict(Load)
     most: dict[str, Load] = defaultdict(Load)
     for setup in sweep.setups:
-        cap, typical = _cap(setup), _TYPICAL_OUTPUT_TOKENS[setup.strategy.style]
+        cap, typical = setup.max_tokens, _TYPICAL_OUTPUT_TOKENS[setup.strategy.style]
         for dataset in sweep.datasets:
             for k, count in dataset.counts.items():
                 jobs = count * sweep.spec.repeats
@@ -100,7 +99,7 @@ def make_plan(sweep: Sweep) -> Plan:
                 input_tokens = jobs * mean_input[dataset.name, k, setup.strategy.name]
                 likely[setup.model] += Load(jobs, input_tokens, jobs * min(typical, cap or typical))
                 most[setup.model] += Load(jobs, input_tokens, jobs * (cap or 0))
-    uncapped = {setup.model for setup in sweep.setups if not _cap(setup)}
+    uncapped = {setup.model for setup in sweep.setups if not setup.max_tokens}
     models = [
         ModelEstimate(
             model=model,
@@ -139,7 +138,7 @@ def _waste(sweep: Sweep) -> Iterator[str]:
             yield f"{setup.model}: {repeats} repeats at temperature 0 buy nearly the same answer {repeats} times."
         elif repeats > 1 and "seed" in setup.params:
             yield f"{setup.model}: {repeats} repeats with one `seed` parameter buy nearly the same answer."
-        if setup.strategy.style != "direct" and (cap := _cap(setup)) and cap < _ROOM_TO_REASON_TOKENS:
+        if setup.strategy.style != "direct" and (cap := setup.max_tokens) and cap < _ROOM_TO_REASON_TOKENS:
             yield f"{setup.strategy.name}: max_tokens of {cap} will cut most replies short."
 
 
@@ -157,17 +156,16 @@ def _calls_that_cannot_fit(sweep: Sweep, previews: Previews) -> Iterator[str]:
     longest = _longest_prompt_tokens(previews)
     for route in sweep.routes:
         account = sweep.spec.accounts[route.account]
-        needed = longest + max(_cap(setup) or 0 for setup in sweep.setups if setup.model == route.model)
+        needed = longest + max(setup.max_tokens or 0 for setup in sweep.setups if setup.model == route.model)
         for limits in filter(None, [account.limits, account.model_limits.get(route.model)]):
+            uncapped = any(not setup.max_tokens for setup in sweep.setups if setup.model == route.model)
+            if uncapped and (limits.tpm or limits.tpd) and not account.preset.default_max_tokens:
+                yield f"{route.account}: set `max_tokens`, or an unusually long reply can pass its token limit."
             if (least := min(filter(None, [limits.tpm, limits.tpd]), default=needed)) < needed:
                 yield (
                     f"{route.account}: one call may need {needed:,} tokens (prompt and max_tokens), which is over its "
-                    f"limit of {least:,}. Such jobs fail without a call."
+                    f"limit of {least:,}. It will not make such calls."
                 )
-
-
-def _cap(setup: Setup) -> int | None:
-    return output_cap(setup.params, setup.max_tokens)
 
 
 def _longest_prompt_tokens(previews: Previews) -> int:

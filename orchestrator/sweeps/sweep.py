@@ -11,7 +11,7 @@ import orjson
 from orchestrator.datasets.sample import Dataset
 from orchestrator.prompts.strategy import Strategy
 from orchestrator.sweeps.accounts import AccountSpec, Price
-from orchestrator.sweeps.spec import SweepSpec
+from orchestrator.sweeps.spec import SweepSpec, merge_params
 from orchestrator.version import VERSION
 
 
@@ -21,7 +21,7 @@ class Setup:
 
     model: str
     strategy: Strategy
-    params: Mapping[str, Any]  # without max_tokens
+    params: Mapping[str, Any]  # without the cap
     max_tokens: int | None
 
 
@@ -50,10 +50,7 @@ class Sweep:
         for model in self.spec.models:
             for entry, strategy in zip(self.spec.strategies, self.strategies, strict=True):
                 # The model's come last: what a model rejects or needs, it does under every strategy.
-                merged = {**self.spec.params, **entry.params, **model.params}
-                params = {name: value for name, value in merged.items() if value is not None}
-                max_tokens = params.pop("max_tokens", None)
-                yield Setup(model.name, strategy, params, max_tokens)
+                yield Setup(model.name, strategy, *merge_params(self.spec.params, entry.params, model.params))
 
     @property
     def routes(self) -> list[Route]:

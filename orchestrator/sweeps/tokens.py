@@ -22,11 +22,5 @@ def ample_input_tokens(messages: Messages) -> int:
     return sum(len(message["content"].encode()) // 3 + _TOKENS_PER_MESSAGE for message in messages)
 
 
-def output_cap(params: Mapping[str, Any], max_tokens: int | None) -> int | None:
-    """A cap given under the provider's own name for it passes through as a parameter, and counts all the same."""
-    passed_through = params.get("max_completion_tokens")
-    return max_tokens or (passed_through if isinstance(passed_through, int) and passed_through > 0 else None)
-
-
 def cost_usd(input_tokens: float, output_tokens: float, input_price: float, output_price: float) -> float:
     return (input_tokens * input_price + output_tokens * output_price) / 1e6

@@ -5,7 +5,8 @@ import pytest
 from orchestrator.store import control
 from orchestrator.store.enqueue import enqueue
 from orchestrator.sweeps.loading import load_sweep
-from tests.engine.rig import kill, question
+from tests.engine.rig import key_of, kill, question
+from tests.standin import StandIn
 from tests.support import wait_until
 
 
@@ -125,3 +126,47 @@ def test_rescore_says_what_changed_and_makes_no_call(rig):
     assert control.rescore(rig.db, "s").changes == {("no_answer", "exact"): 2}
     assert "Rescored 20 replies; 0 changed." in rig.command("rescore", "s").stdout
     assert rig.provider.count() == 20
+
+
+def test_a_cap_given_as_max_completion_tokens_is_sent_so_and_can_be_raised(rig):
+    rig.provider.configure(replies={question(1): "Let me think. " * 10})
+    rig.workers()
+    for cap, calls in ((10, 5), (100, 1)):
+        models = [{"name": "m", "params": {"max_completion_tokens": cap}}]
+        assert calls_after(rig, rig.sweep(5, models=models, params={"max_tokens": 7})) == calls
+        body = rig.provider.calls()[-1].body
+        assert (body["max_completion_tokens"], "max_tokens" in body) == (cap, False)
+
+
+def test_a_cap_or_prices_added_later_keep_the_replies(rig):
+    no_usage = {"body": {"choices": [{"message": {"content": "aunt"}, "finish_reason": "stop"}]}}
+    rig.provider.configure(replies={question(0): no_usage})
+    params = {"logit_bias": {str(token * 7919): token % 9 for token in range(1500)}}  # more than an index entry holds
+    rig.workers()
+    assert calls_after(rig, rig.sweep(5, params=params)) == 5
+    priced = {"a": rig.account(prices={"m": {"input": 1e6, "output": 0}})}
+    assert calls_after(rig, rig.sweep(accounts=priced, params=params | {"max_tokens": 50})) == 0
+    assert rig.status().spent_usd == sum(call.input_tokens for call in rig.provider.calls())
+
+
+def test_no_prompt_goes_to_a_server_that_only_another_sweep_named(rig):
+    rig.workers()
+    rig.enqueue(rig.sweep(60, accounts={"a": rig.account(limits={"rpm": 240})}))
+    wait_until(rig.provider.count)
+    with StandIn() as elsewhere:
+        rig.questions(1, name="one.jsonl", padding="Elsewhere. ")
+        rig.enqueue(rig.sweep(name="t", accounts={"a": rig.account(base_url=elsewhere.url)}, datasets=["one.jsonl"]))
+        rig.finish("t")
+        assert "another server" in rig.wait_for(lambda status: status.state == "blocked").waits[0].message
+        assert elsewhere.count() == 1
+        rig.enqueue(rig.sweep())
+        assert rig.finish().done == rig.provider.count() == 60
+
+
+def test_run_takes_up_an_account_that_is_added_while_it_waits(rig):
+    rig.provider.configure(key_of("a"), quota=5)
+    run = rig.start("run", rig.sweep(20))
+    rig.wait_for(lambda status: any(wait.kind == "quota" for wait in status.waits))
+    rig.enqueue(rig.sweep(accounts={"a": rig.account(), "b": rig.account("b")}))
+    assert run.wait() == 0
+    assert len(rig.answered()) == 20

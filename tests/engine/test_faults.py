@@ -1,3 +1,4 @@
+import os
 import signal
 import time
 
@@ -93,3 +94,17 @@ def test_a_small_chaos_run_loses_nothing(tmp_path):
     outcome = run_chaos(tmp_path, jobs=2000, faults=10, seed=1)
     assert not outcome.broken_promises()
     assert outcome.faults.total() >= 5  # a slow machine finishes the sweep before it has dealt them all
+
+
+def test_status_says_when_redis_is_away(own_rig):
+    rig = own_rig
+    rig.workers()
+    rig.enqueue(rig.sweep(100, accounts={"a": rig.account(limits={"rpm": 1200})}))
+    wait_until(rig.provider.count)
+    redis_pid = rig.server_pid("redis")
+    os.kill(redis_pid, signal.SIGSTOP)
+    try:
+        assert [wait.kind for wait in rig.wait_for(lambda status: status.state == "waiting").waits] == ["redis"]
+    finally:
+        os.kill(redis_pid, signal.SIGCONT)
+    assert rig.finish().done == rig.provider.count() == 100

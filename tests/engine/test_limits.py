@@ -157,3 +157,17 @@ def test_a_killed_workers_slots_and_jobs_come_back(rig):
     kill(first)
     assert rig.finish().done == 6
     assert rig.provider.count() == 8
+
+
+def test_with_no_cap_the_first_reply_teaches_what_to_reserve(rig):
+    rig.provider.configure(reply="word " * 1600, latency_s=0.2)
+    rig.command("run", rig.sweep(50, accounts={"a": rig.account(limits={"tpd": 20_000})}), "--no-wait", expect=75)
+    assert 15_000 < sum(call.tokens for call in rig.provider.calls()) <= 20_000
+
+
+def test_time_left_is_unknown_where_the_day_will_run_out_first(rig):
+    rig.workers()
+    rig.enqueue(rig.sweep(400, accounts={"a": rig.account(limits={"rpm": 120})}, params={"max_tokens": 20}))
+    assert rig.wait_for(lambda status: status.seconds_left).seconds_left > 100
+    rig.enqueue(rig.sweep(accounts={"a": rig.account(limits={"rpm": 120, "tpd": 20_000})}, params={"max_tokens": 20}))
+    assert (rig.status().state, rig.status().seconds_left) == ("running", None)

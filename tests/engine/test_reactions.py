@@ -5,7 +5,7 @@ import pytest
 
 from tests.engine.rig import key_of, question
 from tests.support import shared_file, wait_until
-from workers.calls.reactions import MAX_ATTEMPTS
+from workers.calls.reactions import ENDLESS_THROTTLE_S, MAX_ATTEMPTS
 
 
 def test_with_every_key_empty_run_exits_75_and_after_a_top_up_buys_nothing_twice(rig):
@@ -116,7 +116,10 @@ def test_a_parameter_that_fails_every_prompt_stops_that_model_early(rig):
     rig.provider.configure(rejected_parameter="top_k")
     accounts = {"a": rig.account(models=["m", "n"], limits={"concurrency": 4})}
     models = ["m", {"name": "n", "params": {"top_k": 3}}]
-    assert "n is stopped" in rig.command("run", rig.sweep(300, accounts=accounts, models=models), expect=1).stderr
+    assert (
+        "n is stopped on account a"
+        in rig.command("run", rig.sweep(300, accounts=accounts, models=models), expect=1).stderr
+    )
     assert rig.provider.count(400) < 20
     assert rig.status().done == 300
     rig.command("run", rig.sweep(accounts=accounts, models=["m", "n"]))
@@ -160,3 +163,24 @@ def test_every_recorded_wire_reply_gets_its_reaction_from_a_worker(rig):
             assert each["expect"] != "ok" or row["response"] == each["text"], name
         else:
             assert (row["park"], row["attempts"], calls[name]) == (each["expect"], 0, 1), name
+
+
+def test_429s_that_never_end_park_the_account_so_that_its_work_moves(rig):
+    rig.provider.configure(key_of("a"), replies={"": {"status": 429, "body": {"error": "slow down"}}})
+    rig.workers()
+    rig.enqueue(rig.sweep(40, accounts={"a": rig.account(), "b": rig.account("b", fallback=True)}))
+    assert rig.finish(timeout_s=ENDLESS_THROTTLE_S + 90).done == rig.provider.count(key=key_of("b")) == 40
+
+
+@pytest.mark.parametrize("trouble", ["rejects", "too small"])
+def test_an_account_that_can_take_no_prompt_leaves_them_all_to_one_that_can(rig, trouble):
+    rig.provider.configure(key_of("a"), rejected_parameter="max_tokens" if trouble == "too small" else "top_k")
+    rig.provider.configure(key_of("b"), latency_s=0.2)
+    accounts = {"a": rig.account(limits={"tpm": 6000} if trouble == "too small" else {}), "b": rig.account("b")}
+    rig.command("run", rig.sweep(200, accounts=accounts, params={"max_tokens": 8000, "top_k": 3}))
+    assert rig.status().done == rig.provider.count(key=key_of("b")) == 200
+
+
+def test_a_free_model_runs_on_a_budget_of_nothing(rig):
+    rig.command("run", rig.sweep(5, accounts={"a": rig.account(prices={"m": {"input": 0, "output": 0}})}, budget_usd=0))
+    assert rig.status().done == 5

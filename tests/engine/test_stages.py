@@ -32,13 +32,11 @@ def test_each_way_that_a_program_can_end_has_its_outcome(rig):
 def test_a_sandbox_that_is_down_makes_jobs_wait_and_costs_no_call(rig, unused_port):
     down = {"INFERSWEEP_SANDBOX_URL": f"http://127.0.0.1:{unused_port}", "INFERSWEEP_SANDBOX_TOKEN": "x" * 32}
     usual, rig.environment = rig.environment, rig.environment | down
-    (worker,) = rig.workers()
+    rig.workers()  # it stays, and must not keep the programs from the one that `run` starts
     rig.enqueue(rig.sweep(20, strategies=["pot"]))
     status = rig.wait_for(lambda status: status.state == "waiting" and status.unjudged == 20)
     assert (status.done, status.failed) == (0, 0)
     assert "wait for the sandbox" in rig.command("status", "s").stdout
-    worker.terminate()
-    assert worker.wait() == 0
     rig.environment = usual
     rig.command("run", "s.yaml")
     assert rig.status().done == rig.provider.count() == 20

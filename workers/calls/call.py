@@ -12,7 +12,8 @@ from orchestrator.prompts.strategy import Message
 from orchestrator.scoring.judge import Judgement, Scorer, Target
 from orchestrator.scoring.programs import extract_program
 from orchestrator.store.rescoring import target_of
-from orchestrator.sweeps.tokens import ample_input_tokens, cost_usd, likely_input_tokens, likely_tokens, output_cap
+from orchestrator.sweeps.spec import with_cap
+from orchestrator.sweeps.tokens import ample_input_tokens, cost_usd, likely_input_tokens, likely_tokens
 from workers.link import Row
 from workers.providers.outcomes import Reply
 from workers.recorder import HeldBatch
@@ -45,18 +46,16 @@ class Call:
     batch: CallBatch
     messages: list[Message]
     params: dict[str, Any]
+    cap: int | None
     input_estimate: int
     setup: int = 0
     answer_key: int = 0
     target: Target | None = None
     writes_program: bool = False
     attempts: int = 0  # that ended in a transient fault
+    throttles: int = 0
     replies_seen: int = 0  # of its line, when it was last sent
     last_fault: str = ""
-
-    @property
-    def cap(self) -> int | None:
-        return output_cap(self.params, self.params.get("max_tokens"))
 
     def tokens_of(self, reply: Reply) -> tuple[int, int]:
         """Input and output, estimated where the provider does not say."""
@@ -71,7 +70,7 @@ class Call:
         return {
             "id": self.job,
             "answer_key": self.answer_key,
-            "max_tokens": self.params.get("max_tokens", 0),
+            "max_tokens": self.cap or 0,
             "outcome": judgement and judgement.outcome,
             "extracted": judgement and judgement.extracted,
             "reversed": bool(judgement and judgement.reversed),
@@ -109,7 +108,7 @@ class Call:
 
 
 def canary_for(batch: CallBatch) -> Call:
-    return Call(None, batch, TINY_PROMPT, {"max_tokens": TINY_TOKENS}, ample_input_tokens(TINY_PROMPT))
+    return Call(None, batch, TINY_PROMPT, {"max_tokens": TINY_TOKENS}, TINY_TOKENS, ample_input_tokens(TINY_PROMPT))
 
 
 def read_calls(claim: Row) -> tuple[CallBatch, list[Call]]:
@@ -128,12 +127,10 @@ def read_calls(claim: Row) -> tuple[CallBatch, list[Call]]:
     )
     setups = {setup["id"]: setup for setup in claim["setups"] or ()}
     calls = []
-    for job, setup, max_tokens, answer_key, messages, kind, expected, people in listed:
-        params = setups[setup]["params"] | ({"max_tokens": max_tokens} if max_tokens else {})
-        target, is_pot = target_of(kind, expected, people), setups[setup]["style"] == "pot"
-        calls.append(
-            Call(job, batch, messages, params, ample_input_tokens(messages), setup, answer_key, target, is_pot)
-        )
+    for job, setup, cap, answer_key, messages, kind, expected, people in listed:
+        params, is_pot = with_cap(setups[setup]["params"], cap), setups[setup]["style"] == "pot"
+        estimate, target = ample_input_tokens(messages), target_of(kind, expected, people)
+        calls.append(Call(job, batch, messages, params, cap or None, estimate, setup, answer_key, target, is_pot))
     return batch, calls
 
 

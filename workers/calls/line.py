@@ -22,6 +22,7 @@ class Line:
         self.ready_at = 0.0
         self.replies = 0
         self.faults_in_a_row = 0
+        self.throttled_since: float | None = None  # with no reply since
         # While a canary is out, no other call is made, and those that have used up their attempts wait for its news.
         self.canary: Call | None = None
         self.awaiting_canary: list[Call] = []
@@ -61,6 +62,11 @@ class Line:
 
     def reservation(self, call: Call, default_cap: int | None) -> int:
         return int(call.input_estimate * self._input_scale) + (call.cap or default_cap or self._longest_output)
+
+    def is_guessing(self, account: Account) -> bool:
+        """Nothing yet says how long the next reply may be, though a token limit depends on it."""
+        uncapped = not (self.waiting[0].cap or account.preset.default_max_tokens)
+        return uncapped and not self.replies and self.token_ceiling(account) is not None
 
     def learn(self, call: Call, input_tokens: int, output_tokens: int) -> None:
         """A tokenizer or chat template may be hungrier than the estimate allows for."""

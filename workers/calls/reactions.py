@@ -6,6 +6,7 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable
+from datetime import date
 from typing import TYPE_CHECKING
 
 from orchestrator.dispatch.board import ParkKind
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 MAX_ATTEMPTS = 6
 _FIRST_BACKOFF_S = 0.5
 _LONGEST_ASKED_WAIT_S = 60  # a longer one parks the account, so that its work can move
+ENDLESS_THROTTLE_S = 75  # of 429s and no reply; no limit of a minute lasts as long
+_ENDLESS_THROTTLE_WAIT_S = (15.0, 900.0)
 _FAULTS_TO_SUSPECT_AN_OUTAGE = 8
 _DOWN_WAIT_S = (2.0, 60.0)  # at first, and at most
 _QUOTA_WAIT_S = (900.0, 3600.0)
@@ -65,12 +68,13 @@ class Reactions:
                 self._rejected(call, line, fault)
                 return
             case "throttled" if (fault.wait_s or 0) <= _LONGEST_ASKED_WAIT_S:
-                self._throttled(line, permit, fault)
+                self._throttled(call, line, permit, fault)
             case "throttled" | "quota":
                 first_s, longest_s = _QUOTA_WAIT_S
                 self._park(scope, "quota", fault.message, max(fault.wait_s, 1) if fault.wait_s else first_s, longest_s)
             case "bad_key":
-                self._park(None, "bad_key", fault.message)
+                # Another worker may hold another key under the same name.
+                self._park(None, "bad_key", f"{fault.message.rstrip('.')}; from worker {self._runner.context.worker}")
             case "bad_model":
                 self._park(line, "bad_model", fault.message)
         self._runner.send_again(call, line)
@@ -84,16 +88,16 @@ class Reactions:
         for each in unjudged:
             self._runner.send_again(each, line)
 
-    def park_for_the_day(self, line: Line) -> None:
+    def park_for_the_day(self, line: Line, day: date) -> None:
         account = self._runner.account
         limits = daily.daily_limits(account, line.provider_model)
         reason = ", ".join(f"{name[-3:]}: {limit:,}" for name, limit in limits.items() if limit)
-        wait_s = daily.seconds_left_today(account)
+        wait_s = daily.seconds_left_of(day, account)
         scope = line if limits["model_rpd"] or limits["model_tpd"] else None
         self._park(scope, "daily_limit", reason, wait_s, wait_s)
 
     def _provider_answers(self, call: Call, line: Line) -> None:
-        line.faults_in_a_row = 0
+        line.faults_in_a_row, line.throttled_since = 0, None
         if call.batch.probe:
             key = {"account": self._runner.name, "provider_model": line.provider_model}
             self._recorder.notice("unparks", key | {"refund": False})
@@ -138,22 +142,36 @@ class Reactions:
         if call.job is None:
             return
         call.attempts += 1
-        batch = call.batch
-        self._recorder.end(batch, "failures", call.failure_row(fault.message))
-        if call.setup in self._setups_that_work:
+        self._refuse(call, line, fault.message, 1 if fault.prompt_specific else _BAD_PARAMETER_WEIGHT)
+
+    def cannot_be_sent(self, call: Call, line: Line, reason: str) -> None:
+        self._refuse(call, line, reason, _BAD_PARAMETER_WEIGHT)
+
+    def _refuse(self, call: Call, line: Line, reason: str, weight: int) -> None:
+        batch, name = call.batch, self._runner.name
+        if batch.recalled:  # perhaps for this very reason, and another account may take it
+            self.hand_back(call, line)
             return
-        self._rejections[call.setup] += 1 if fault.prompt_specific else _BAD_PARAMETER_WEIGHT
+        self._recorder.end(batch, "failures", call.failure_row(reason))
+        if call.setup not in self._setups_that_work:
+            self._rejections[call.setup] += weight
         if self._rejections[call.setup] >= _REJECTIONS_TO_HALT:
             del self._rejections[call.setup]
-            announcement = f"{batch.model} is stopped, as every prompt was rejected: {fault.message}"
-            halt = {"sweep": batch.sweep_id, "model": batch.model, "setup": call.setup, "reason": fault.message}
+            announcement = f"{batch.model} is stopped on account {name}, as every prompt was rejected: {reason}"
+            halt = {"sweep": batch.sweep_id, "model": batch.model, "account": name, "setup": call.setup}
             self._recorder.notice("halt", halt | {"announcement": announcement})
-            self._recall([line], lambda each: (each.sweep_id, each.model) == (batch.sweep_id, batch.model))
+            line.ready_at = time.monotonic() + _UNTIL_STORED_S
+            self.recall(lambda each: (each.sweep_id, each.model) == (batch.sweep_id, batch.model))
 
-    def _throttled(self, line: Line, permit: Permit, fault: Fault) -> None:
+    def _throttled(self, call: Call, line: Line, permit: Permit, fault: Fault) -> None:
+        now, call.throttles = time.monotonic(), call.throttles + 1
+        line.throttled_since = line.throttled_since or now
+        if call.batch.probe or now - line.throttled_since > ENDLESS_THROTTLE_S:
+            line.throttled_since = None
+            self._park(line if fault.model_only else None, "quota", fault.message, *_ENDLESS_THROTTLE_WAIT_S)
         line.minute.throttled(permit.tenth, fault.wait_s)
-        self._runner.void_permits(lambda call: not fault.model_only or call.batch.provider_model == line.provider_model)
-        if (now := time.monotonic()) >= self._next_throttle_note:
+        self._runner.void_permits(lambda each: not fault.model_only or each.batch.provider_model == line.provider_model)
+        if now >= self._next_throttle_note:
             self._next_throttle_note = now + _THROTTLE_NOTE_EVERY_S
             log.warning("Account %s is told to slow down (%s).", self._runner.name, fault.message.rstrip("."))
 
@@ -170,12 +188,11 @@ class Reactions:
         park = {"account": name, "provider_model": model, "kind": kind, "reason": reason}
         announcement = describe_park(name, model, kind, reason)
         self._recorder.notice("park", park | {"wait_s": wait_s, "longest_s": longest_s, "announcement": announcement})
-        lines = [line] if line else list(self._runner.lines.values())
-        self._recall(lines, lambda batch: model in ("", batch.provider_model))
+        for each in [line] if line else self._runner.lines.values():
+            each.ready_at = time.monotonic() + _UNTIL_STORED_S
+        self.recall(lambda batch: model in ("", batch.provider_model))
 
-    def _recall(self, lines: list[Line], affected: Callable[[CallBatch], bool]) -> None:
-        for line in lines:
-            line.ready_at = time.monotonic() + _UNTIL_STORED_S
+    def recall(self, affected: Callable[[CallBatch], bool]) -> None:
         for batch in self._recorder.held.values():
             if isinstance(batch, CallBatch) and batch.account == self._runner.name and affected(batch):
                 batch.recalled = True

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import date
 
 from aiolimiter import AsyncLimiter
 
@@ -53,6 +54,7 @@ class AccountRunner:
     def reconfigure(self, account: Account) -> None:
         if account.model_dump(exclude=_NOT_OF_THE_CHANNEL) != self.account.model_dump(exclude=_NOT_OF_THE_CHANNEL):
             self._channels.append(open_channel(self.name, account))
+            self._reactions.recall(lambda batch: True)  # they were given out for the account as it was
         self.account, self._ready_at = account, 0.0
 
     def accept(self, batch: CallBatch, calls: list[Call]) -> None:
@@ -65,11 +67,13 @@ class AccountRunner:
                 reason = (
                     f"The prompt and max_tokens come to {needed:,} tokens, over the account's limit of {ceiling:,}."
                 )
-                self.context.recorder.end(batch, "failures", call.failure_row(reason))
+                self._reactions.cannot_be_sent(call, line, reason)
             elif batch.urgent:
                 line.put_first(call)
             else:
                 line.waiting.append(call)
+        if batch.recalled:
+            self.hand_back_recalled()
         self._update_room(time.monotonic())
         self._wake.set()
 
@@ -77,9 +81,11 @@ class AccountRunner:
         line.backing_off.pop(call, None)
         if call.batch.recalled:
             self._reactions.hand_back(call, line)
+        elif call.throttles > 1 and call.job is not None:
+            line.waiting.append(call)  # it may be this prompt that draws them
         else:
             line.put_first(call)
-            self._wake.set()
+        self._wake.set()
 
     def hand_back_recalled(self) -> None:
         self.void_permits(lambda call: call.batch.recalled)
@@ -158,6 +164,8 @@ class AccountRunner:
             room = self._lease.free(now) + int(self._pace * _LOOK_AHEAD_S) - len(self._cleared)
             if self._own_concurrency(line):
                 room = min(room, line.lease.free(now) - sum(each is line for _, each, _ in self._cleared))
+            if line.waiting and line.is_guessing(self.account):
+                room = min(room, 1 - line.lease.in_flight - len(self._cleared))
             if calls := line.take(room):
                 await self._clear(line, calls)
                 self._send_cleared()
@@ -194,14 +202,14 @@ class AccountRunner:
         if any(call.batch.recalled for call in calls):
             self.hand_back_recalled()
         if day_is_spent:
-            self._end_the_day(line)
+            self._end_the_day(line, day)
 
-    def _end_the_day(self, line: Line) -> None:
+    def _end_the_day(self, line: Line, day: date) -> None:
         now = time.monotonic()
         if self._lease.in_flight or self._cleared or now - self._last_ended_at < _REFUND_WAIT_S:
             line.ready_at = now + _POLL_S  # calls in flight will give back what they reserved and did not use
         else:
-            self._reactions.park_for_the_day(line)
+            self._reactions.park_for_the_day(line, day)
 
     def _send_cleared(self) -> None:
         now = time.monotonic()

@@ -1,6 +1,6 @@
 """The limits of a day: counters in Postgres, so that they outlive workers and Redis."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from orchestrator.sweeps.accounts import Account
@@ -11,10 +11,9 @@ def today(account: Account) -> date:
     return datetime.now(ZoneInfo(account.preset.day_zone)).date()
 
 
-def seconds_left_today(account: Account) -> float:
-    zone = ZoneInfo(account.preset.day_zone)
-    now = datetime.now(zone)
-    return datetime.combine(now.date() + timedelta(days=1), time(), zone).timestamp() - now.timestamp()
+def seconds_left_of(day: date, account: Account) -> float:
+    end = datetime.combine(day + timedelta(days=1), time(), ZoneInfo(account.preset.day_zone))
+    return max(0, (end - datetime.now(UTC)).total_seconds())
 
 
 def daily_limits(account: Account, provider_model: str) -> dict[str, int | None]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from contextlib import ExitStack
 from functools import partial
 
@@ -22,7 +23,9 @@ from workers.recorder import HeldBatch
 _REQUESTS_AT_ONCE = 16
 _WAITING_JOBS = 64
 _BUSY_RETRY_S = 0.05
-_DOWN_RETRY_S = 1.0
+_DOWN_RETRY_S = 0.5
+_TRIES = 3
+_SHUT_S = 3.0  # after a fault, so that a worker whose sandbox works takes the batch
 _ANSWER_GRACE_S = 180  # beyond a program's own limit, which the sandbox may have to apply twice
 
 log = logging.getLogger(__name__)
@@ -34,6 +37,7 @@ class ProgramStage:
         self._context = context
         self._slots = asyncio.Semaphore(_REQUESTS_AT_ONCE)
         self._waiting = 0
+        self._shut_until = 0.0
         self._opening = asyncio.Lock()
         self._holding = ExitStack()
         self._endpoint: SandboxEndpoint | None = None
@@ -41,7 +45,7 @@ class ProgramStage:
 
     @property
     def has_room(self) -> bool:
-        return self._waiting < _WAITING_JOBS
+        return self._waiting < _WAITING_JOBS and time.monotonic() >= self._shut_until
 
     async def work(self, batch: HeldBatch, claim: Row) -> None:
         self._waiting += len(claim["jobs"])
@@ -67,11 +71,12 @@ class ProgramStage:
         self._context.recorder.end(batch, "judgements", judgement_row(row, judged, run))
 
     async def _run(self, program: str, timeout_s: float) -> Row:
-        """Waits out any fault of the sandbox, since none of them is the program's."""
+        """No fault of the sandbox is the program's. If it persists, the batch goes back for any worker to try."""
         self._waiting += 1
         try:
             async with self._slots:
-                while True:
+                faults = 0
+                while faults < _TRIES:
                     try:
                         if run := await self._post(program, timeout_s):
                             self.error = None
@@ -80,8 +85,10 @@ class ProgramStage:
                     except (aiohttp.ClientError, TimeoutError, ValueError, InfersweepError) as error:
                         if self.error is None:
                             log.warning("Programs wait for the sandbox: %s", first_line(error))
-                        self.error = first_line(error)
+                        self.error, faults = first_line(error), faults + 1
+                        self._shut_until = time.monotonic() + _SHUT_S
                         await asyncio.sleep(_DOWN_RETRY_S)
+                raise ServiceError("The sandbox is down.")
         finally:
             self._waiting -= 1
 
