@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Most tests wait on servers, so more processes than cores pays.
 TEST_PROCESSES ?= 4
+CLUTRR ?= $(or $(wildcard ../shared/data/clutrr/data_089907f8),clutrr)
 
 .PHONY: setup demo test test-deploy lint bench bench-scale
 
@@ -28,14 +29,11 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Each benchmark runs even if an earlier one misses a target.
 bench: setup
-	$(BIN)/python -m bench.cost
-	$(BIN)/python -m bench.programs
-	$(BIN)/python -m bench.limits
-	$(BIN)/python -m bench.workers
-	$(BIN)/python -m bench.chaos
-	$(BIN)/python -m bench.datasets speed
-	$(BIN)/python -m bench.pages
+	@missed=0; for bench in cost programs limits workers chaos pages 'datasets speed --clutrr $(CLUTRR)'; do \
+		echo "== $$bench"; $(BIN)/python -m bench.$$bench || missed=1; \
+	done; exit $$missed
 
 bench-scale: setup
 	$(BIN)/python -m bench.scale
