@@ -28,7 +28,8 @@ def read(db, name, by=None, **labels):
 
 def add_worker(db, name, accounts, age_s=0):
     db.execute(
-        "insert into workers values (%s, %s, null, false, null, now() - %s * interval '1 s')", [name, accounts, age_s]
+        "insert into workers (id, accounts, draining, seen_at) values (%s, %s, false, now() - %s * interval '1 s')",
+        [name, accounts, age_s],
     )
 
 
