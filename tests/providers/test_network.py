@@ -1,9 +1,11 @@
 import asyncio
 import contextlib
 import gc
+import os
 import socket
 import ssl
 
+import psutil
 import pytest
 import trustme
 import uvloop
@@ -182,3 +184,14 @@ def test_calls_leave_nothing_for_the_cycle_collector(provider):
         assert uvloop.run(run()) < 200
     finally:
         gc.enable()
+
+
+def test_the_kernel_probes_a_connection_so_that_a_dropped_one_frees_its_slot(provider):
+    async def probing():
+        async with client_of(provider.url) as client:
+            await client.call("m", QUESTION, {}, KEY)
+            (ours,) = [each for each in psutil.Process().net_connections() if each.raddr[1:] == (provider.port,)]
+            with socket.socket(fileno=os.dup(ours.fd)) as connection:
+                return connection.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+
+    assert uvloop.run(probing())

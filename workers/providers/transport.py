@@ -5,6 +5,7 @@ directly. That leaves proxies, the deadline and decompression to this file.
 """
 
 import asyncio
+import socket
 import time
 import urllib.request
 import zlib
@@ -22,6 +23,8 @@ CONNECT_TIMEOUT_S = 20.0
 # Below the 5 s after which uvicorn and llama.cpp hang up, so that no call is sent into a closing connection.
 KEEPALIVE_S = 4.0
 DEADLINE_GRAIN_S = 0.05
+# A dead peer is noticed in 45 s. macOS calls the first of these TCP_KEEPALIVE.
+_TCP_PROBES = {"TCP_KEEPIDLE": 15, "TCP_KEEPALIVE": 15, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 6}
 
 
 class Received(NamedTuple):
@@ -81,11 +84,15 @@ class Transport:
         self._extensions = {"timeout": {"connect": min(CONNECT_TIMEOUT_S, 0.9 * timeout_s)}}
         proxy = _proxy_for(base_url)
         uses_tls = "https" in (base_url.scheme, proxy and proxy.url.scheme)
-        self._transport = AiohttpTransport(
-            verify=uses_tls,  # loading the CAs takes tens of milliseconds
-            proxy=proxy,
-            limits=httpx.Limits(max_connections=None, keepalive_expiry=KEEPALIVE_S),
-        )
+        tls = httpx.create_ssl_context(verify=uses_tls)  # loading the CAs takes tens of milliseconds
+
+        def open_session() -> aiohttp.ClientSession:
+            connector = aiohttp.TCPConnector(
+                ssl=tls, limit=0, keepalive_timeout=KEEPALIVE_S, socket_factory=_probing_socket
+            )
+            return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
+
+        self._transport = AiohttpTransport(verify=tls, proxy=proxy, client=open_session)
 
     async def post(self, url: httpx.URL, headers: dict[str, str], body: bytes) -> Received | Fault:
         deadline = asyncio.timeout(None)
@@ -119,6 +126,16 @@ class Transport:
         if isinstance(error, httpx.ConnectTimeout) or isinstance(cause, aiohttp.ClientConnectorError):
             return Fault("retry", f"Cannot reach {self._host}: {reason}", unreachable=True)
         return Fault("retry", f"The reply from {self._host} broke off: {reason}")
+
+
+def _probing_socket(address: aiohttp.AddrInfoType) -> socket.socket:
+    """A connection that the network has dropped would otherwise hold its slot until the call's deadline."""
+    connection = socket.socket(*address[:3])
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name, value in _TCP_PROBES.items():
+        if option := getattr(socket, name, None):
+            connection.setsockopt(socket.IPPROTO_TCP, option, value)
+    return connection
 
 
 async def _read(stream: httpx.AsyncByteStream) -> bytes | None:
