@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +47,12 @@ def run_task(module: str, arguments: Sequence[str | Path], *, lock: int) -> str:
     if done.returncode:
         raise ServiceError(" ".join(printed.split()) or f"the process ended with status {done.returncode}")
     return printed
+
+
+def report_failure(error: Exception) -> None:
+    """In `run_task`'s child: give the parent the reason, if it is still there to hear it."""
+    with suppress(BrokenPipeError):  # unbuffered, so that nothing is left to fail again at exit
+        os.write(sys.stdout.fileno(), os.fsencode(str(error).rstrip(". \n") or type(error).__name__))
 
 
 def as_user(user: Sequence[int] | None) -> dict[str, Any]:

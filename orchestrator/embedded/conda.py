@@ -9,6 +9,8 @@ from pathlib import Path
 import rattler
 from rich.console import Console
 
+from orchestrator.embedded.children import report_failure
+
 
 async def install(prefix: Path, downloads: Path, specs: list[str]) -> None:
     with Console(stderr=True).status("Reading conda-forge's index"):
@@ -28,7 +30,7 @@ def main() -> None:
     try:
         asyncio.run(install(Path(prefix), Path(downloads), specs))
     except Exception as error:  # py-rattler's errors share no other base
-        print(str(error).rstrip(". \n"), flush=True)
+        report_failure(error)
         status = 1
     # py-rattler's threads can crash an interpreter that is shutting down under them.
     os._exit(status)

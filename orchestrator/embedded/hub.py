@@ -10,6 +10,7 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
+from orchestrator.embedded.children import report_failure
 from orchestrator.embedded.model_ids import parts_of
 
 
@@ -42,7 +43,7 @@ def main() -> None:
         else:
             convert_download(repo, Path(target))
     except Exception as error:  # the Hub's client, its HTTP library and the disk each have errors of their own
-        print(str(error).rstrip(". \n") or type(error).__name__)
+        report_failure(error)
         sys.exit(1)
 
 
