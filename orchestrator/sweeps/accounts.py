@@ -121,6 +121,11 @@ class Account(Strict):
         return PRESETS[self.provider]
 
     @property
+    def runs_here(self) -> bool:
+        """Whether we download and serve its models ourselves."""
+        return self.provider == "local" and not self.base_url
+
+    @property
     def key_variables(self) -> tuple[str, ...]:
         """The provider's usual variable stands in only at the provider's own address."""
         if self.key_env or self.base_url or not (self.preset.needs_key and self.preset.key_env):

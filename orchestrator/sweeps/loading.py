@@ -129,7 +129,7 @@ def _locate_local_models(
 ) -> dict[str, AccountSpec]:
     located = dict(accounts)
     for name, account in accounts.items():
-        if account.provider == "local" and not account.base_url:
+        if account.runs_here:
             from orchestrator.embedded.models import resolve_model
 
             with _placed(place(name, "models")):

@@ -134,7 +134,7 @@ class Site:
         return [
             account.models[model]
             for account in self.accounts.values()
-            if self.embedded and account.provider == "local" and not account.base_url and model in account.models
+            if self.embedded and account.runs_here and model in account.models
         ]
 
     def _explained(self, status: SweepStatus) -> SweepStatus:
@@ -145,4 +145,12 @@ class Site:
             waits = [stopped if wait.kind == "enqueue" else wait for wait in waits]
         unfinished = [each.model for each in status.models if each.done + each.failed < each.total]
         notices = [self._downloads.notice(each) for model in unfinished for each in self._local_ids(model)]
-        return replace(status, waits=waits, warnings=[*filter(None, notices), *status.warnings])
+        return replace(status, waits=waits, warnings=[*filter(None, notices), *map(for_web_users, status.warnings)])
+
+
+def for_web_users(warning: str) -> str:
+    """The engine's advice is for those who hold a sweep file."""
+    return warning.replace(
+        "Raise `max_tokens` and run again",
+        "Download the sweep file, raise its `max_tokens`, and give it to `orchestrator run` on this server",
+    )
