@@ -1,5 +1,6 @@
 """A chart with its words, and its bytes in each format."""
 
+import base64
 import textwrap
 from dataclasses import dataclass
 from typing import Any, cast
@@ -46,3 +47,8 @@ class Figure:
         if form == "svg":
             return svg.encode()
         return vl_convert.svg_to_png(svg, scale=_PNG_SCALE) if form == "png" else vl_convert.svg_to_pdf(svg)
+
+
+def image_source(svg: bytes) -> str:
+    """For an <img>. As an image, an SVG can run nothing, and its ids cannot clash with another's."""
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()

@@ -1,6 +1,5 @@
 """The report: one HTML file that needs no network and runs no script."""
 
-import base64
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,15 +12,15 @@ import yaml
 
 from orchestrator.analysis import rows
 from orchestrator.analysis.charts import Published, draw
-from orchestrator.analysis.figures import Figure
+from orchestrator.analysis.figures import Figure, image_source
 from orchestrator.analysis.jobs import JobRow, example_errors
 from orchestrator.analysis.published import CITATIONS
 from orchestrator.analysis.results import Filter, Results, snapshot
-from orchestrator.analysis.saving import save
 from orchestrator.analysis.table import TABLE_FORMATS, Table
 from orchestrator.analysis.tables import tabulate
-from orchestrator.analysis.wording import cautions, counted, slug
+from orchestrator.analysis.wording import cautions, counted, slug, without_middle
 from orchestrator.errors import InputError, suggestion
+from orchestrator.files.saving import save
 from orchestrator.store.database import Connection
 
 _EXAMPLE_ERRORS = 8
@@ -159,13 +158,8 @@ def _public(spec: dict[str, Any]) -> dict[str, Any]:
 
 
 def _quoted(text: str | None) -> str:
-    """A reply's conclusion is at its end, so a long text loses its middle."""
-    if not text or len(text) <= _QUOTED_CHARACTERS:
-        return text or "(empty)"
-    half = _QUOTED_CHARACTERS // 2
-    return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters left out …]\n{text[-half:]}"
+    return without_middle(text or "(empty)", _QUOTED_CHARACTERS, "characters left out")
 
 
 def _image(figure: Figure) -> str:
-    # As an image, an SVG can run nothing, and its ids cannot clash with another's.
-    return "data:image/svg+xml;base64," + base64.b64encode(figure.render("svg", alone=False)).decode()
+    return image_source(figure.render("svg", alone=False))

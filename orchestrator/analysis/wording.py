@@ -103,6 +103,14 @@ def cautions(results: Results) -> list[str]:
     return found
 
 
+def without_middle(text: str, most: int, remark: str) -> str:
+    """A reply's conclusion is at its end, so a long text loses its middle. `remark` follows the number lost."""
+    if len(text) <= most:
+        return text
+    half = most // 2
+    return f"{text[:half]}\n[… {len(text) - 2 * half:,} {remark} …]\n{text[-half:]}"
+
+
 def slug(title: str) -> str:
     """A name that is safe for a file and in a URL."""
     return re.sub(r"[^a-z0-9]+", "-", title.lower())[:_SLUG_CHARACTERS].strip("-") or "untitled"

@@ -1,7 +1,6 @@
 """`orchestrator dataset`: look at data sets, check their labels, and move them in and out of the database."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -102,6 +101,7 @@ def import_dataset(
     sheet: Sheet = None,
 ) -> None:
     """Store a file of templates, all of it or none."""
+    from orchestrator.datasets.sources import as_stored_name
     from orchestrator.datasets.templates.exchange import holds_questions, read_templates
     from orchestrator.errors import ConflictError
     from orchestrator.files.tables import DataFile
@@ -112,7 +112,7 @@ def import_dataset(
         raise InputError(f"These are questions, not templates, and need no import: use `source: {file}`.", str(file))
     with database() as db:
         templates = read_templates(content, store.get_defaults(db).variables)
-        name = name or re.sub(r"[^\w -]+", "-", templates.file.name).strip("- ")
+        name = name or as_stored_name(templates.file.name)
         try:
             store.import_dataset(db, name, templates.file, replace=replace)
         except ConflictError:
@@ -242,7 +242,7 @@ def _updated(row: dict[str, Any]) -> str | None:
 
 def _write(pieces: Iterable[str], output: Path | None = None) -> None:
     """As UTF-8, whatever the locale."""
-    from orchestrator.analysis.saving import save
+    from orchestrator.files.saving import save
 
     chunks = (piece.encode() for piece in pieces)
     if output:

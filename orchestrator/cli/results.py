@@ -155,8 +155,8 @@ def export(
     """Write a row for each answered job: its prompt, reply, score and measurements."""
     from orchestrator.analysis.export import export_chunks
     from orchestrator.analysis.results import Results, snapshot
-    from orchestrator.analysis.saving import save
     from orchestrator.analysis.wording import partial_mark
+    from orchestrator.files.saving import save
 
     chosen = form or ("csv" if output and output.suffix.lower() == ".csv" else "jsonl")
     with database() as db, snapshot(db):

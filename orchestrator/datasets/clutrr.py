@@ -32,11 +32,15 @@ def open_clutrr(selection: Selection, seed: int) -> list[Dataset]:
         advice = suggestion(config, SHA256_OF_CONFIG) or f" There are: {', '.join(SHA256_OF_CONFIG)}."
         raise InputError(f"CLUTRR has no published set named '{config}'.{advice}")
     mirror = os.environ.get("INFERSWEEP_CLUTRR_URL") or PUBLISHED_AT
-    kept = cache_dir() / "clutrr" / f"{config}.csv"
+    kept = kept_path(config)
     content = fetch(f"{mirror.rstrip('/')}/{config}/test.csv", SHA256_OF_CONFIG[config], kept)
     return question_datasets(
         "clutrr", [DataFile(str(kept), content)], selection.model_copy(update={"config": None}), seed
     )
+
+
+def kept_path(config: str) -> Path:
+    return cache_dir() / "clutrr" / f"{config}.csv"
 
 
 def fetch(url: str, sha256: str, kept: Path) -> bytes:

@@ -65,6 +65,11 @@ BUILT_INS = {
 }
 
 
+def as_stored_name(text: str) -> str:
+    """A file's name, without the characters that a stored data set's cannot hold."""
+    return re.sub(r"[^\w -]+", "-", text).strip("- ")
+
+
 def built_in_templates(name: str) -> TemplateFile:
     if (templates := BUILT_INS[name].templates) is None:
         raise InputError(

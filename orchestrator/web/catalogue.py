@@ -1,6 +1,5 @@
 """Built-in, stored and uploaded data sets, seen as one list."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -10,11 +9,12 @@ from typing import Any, Literal
 from orchestrator.analysis.wording import counted
 from orchestrator.datasets import clutrr
 from orchestrator.datasets.questions.columns import LAYOUT
+from orchestrator.datasets.questions.kin_rows import tasks_in_order
 from orchestrator.datasets.questions.reader import QuestionReader
 from orchestrator.datasets.sample import Dataset, Sample
 from orchestrator.datasets.selecting import listing
 from orchestrator.datasets.selection import Selection
-from orchestrator.datasets.sources import BUILT_INS, built_in_templates, open_datasets
+from orchestrator.datasets.sources import BUILT_INS, as_stored_name, built_in_templates, open_datasets
 from orchestrator.datasets.templates.dataset import template_datasets
 from orchestrator.datasets.templates.exchange import (
     Format,
@@ -29,7 +29,6 @@ from orchestrator.datasets.templates.preview import Preview, preview
 from orchestrator.datasets.templates.variables import Lists, shipped_variables
 from orchestrator.errors import InputError, NotFoundError
 from orchestrator.files.tables import DataFile
-from orchestrator.paths import cache_dir
 from orchestrator.prompts.examples import Style
 from orchestrator.prompts.strategy import StrategySpec, as_text, load_strategy
 from orchestrator.store import datasets as store
@@ -117,10 +116,10 @@ def options_of(source: str) -> tuple[str, ...]:
 
 def tasks_of(selection: Selection) -> list[str]:
     """The CLUTRR tasks of an upload, or of a published set that has been opened."""
-    published = cache_dir() / "clutrr" / f"{selection.config or clutrr.DEFAULT_CONFIG}.csv"
+    published = clutrr.kept_path(selection.config or clutrr.DEFAULT_CONFIG)
     path = published if selection.source == "clutrr" else upload_path(selection.source)
     entries, _ = QuestionReader(DataFile.read(path).table(LAYOUT), Selection(source=selection.source)).read()
-    return sorted({entry.task for entry in entries if entry.task}, key=lambda task: [*map(int, task.split("."))])
+    return tasks_in_order({entry.task for entry in entries if entry.task})
 
 
 def browse(datasets: Iterable[Dataset], strategy: Style, offset: int, limit: int) -> tuple[list[Shown], int]:
@@ -185,7 +184,7 @@ def import_templates(
     if holds_questions(file):
         raise InputError("These are questions, not templates. Upload them as a question file.", file.name)
     templates = read_templates(file, store.get_defaults(db).variables)
-    name = name or re.sub(r"[^\w -]+", "-", templates.file.name).strip("- ")
+    name = name or as_stored_name(templates.file.name)
     store.import_dataset(db, name, templates.file, replace=overwrite)
     return {"name": name, "contexts": len(templates.file.contexts), "notes": list(templates.notes)}
 

@@ -11,8 +11,8 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
-from orchestrator.analysis.saving import save
 from orchestrator.errors import ConflictError, InputError
+from orchestrator.files.saving import save
 from orchestrator.store import control
 from orchestrator.store.database import Connection, connect
 from orchestrator.store.enqueue import enqueue, sweep_lock

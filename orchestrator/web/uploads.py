@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from orchestrator.analysis.saving import save
 from orchestrator.datasets.selection import Selection
 from orchestrator.datasets.sources import open_file
 from orchestrator.errors import InputError, NotFoundError
+from orchestrator.files.saving import save
 from orchestrator.files.tables import SUFFIXES, DataFile
 from orchestrator.paths import home_dir
 

@@ -12,10 +12,10 @@ from typer.testing import CliRunner
 from orchestrator.analysis.export import export_chunks
 from orchestrator.analysis.jobs import JobFilter, list_jobs
 from orchestrator.analysis.results import Results
-from orchestrator.analysis.saving import save
 from orchestrator.analysis.wording import percent
 from orchestrator.cli import results as commands
 from orchestrator.errors import InputError
+from orchestrator.files.saving import save
 from tests.analysis.sweeps import Item, Job, scored, store, untidy_jobs
 
 

@@ -12,7 +12,7 @@ from operator import attrgetter
 from orchestrator.datasets.kinship.solver import check
 from orchestrator.datasets.questions.columns import LAYOUT
 from orchestrator.datasets.questions.ids import identified
-from orchestrator.datasets.questions.kin_rows import NOISE_OF_TASK, task_in
+from orchestrator.datasets.questions.kin_rows import NOISE_OF_TASK, task_in, tasks_in_order
 from orchestrator.datasets.questions.reader import Entry, QuestionReader
 from orchestrator.datasets.sample import Dataset, Sample
 from orchestrator.datasets.seeded import Shuffle
@@ -124,7 +124,7 @@ def _stream(samples: Spool[Sample], taken: Mapping[int | None, Sequence[int]], k
 def _require_tasks(name: str, tasks: Collection[str], selection: Selection) -> None:
     for task in selection.tasks or ():
         if task_in(task) not in tasks:
-            held = sorted(tasks, key=lambda each: [*map(int, each.split("."))])
+            held = tasks_in_order(tasks)
             advice = f"It has {listing(held)}." if held else "Only CLUTRR files have tasks."
             raise InputError(f"'{name}' has no task {task}. {advice}")
 

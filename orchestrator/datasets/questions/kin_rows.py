@@ -1,7 +1,7 @@
 """The columns of a kinship row that the solver reads and no prompt shows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from orchestrator.datasets.kinship.terms import canonical
@@ -20,6 +20,11 @@ def task_in(text: str) -> str | None:
     """CLUTRR's task_2.3 is "2.3": noise of kind 2, and k = 3."""
     match = _TASK.fullmatch(text)
     return match[1] if match else None
+
+
+def tasks_in_order(tasks: Iterable[str]) -> list[str]:
+    """1.9 comes before 1.10."""
+    return sorted(tasks, key=lambda task: [*map(int, task.split("."))])
 
 
 def family(row: Row) -> tuple[tuple[Fact, ...], dict[str, Gender]]:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from orchestrator.datasets.templates.model import Context, Question
-from orchestrator.errors import InputError
 from orchestrator.files.documents import Document, validated
 from orchestrator.web.pages.fields import as_rows, as_variables
 
@@ -56,10 +55,7 @@ def as_context(draft: Draft) -> Context:
         "facts": [fact for fact in draft["facts"] if _any_text(*fact)],
         "questions": questions,
     }
-    try:
-        return validated(Context, Document(fields, ""))
-    except InputError as error:
-        raise InputError(error.message) from None
+    return validated(Context, Document(fields, ""))
 
 
 def _lists(part: Context | Question) -> Draft:

@@ -103,10 +103,7 @@ class _Form:
         }
         if self._source.is_templated and len(metrics := ticked(self._metrics)) < len(self._metrics):
             fields["metrics"] = metrics
-        try:
-            return validated(Choice, Document(fields, ""))
-        except InputError as error:
-            raise InputError(error.message) from None
+        return validated(Choice, Document(fields, ""))
 
     def _estimate(self) -> None:
         """Only what has been estimated can be started."""

@@ -8,7 +8,7 @@ from nicegui import ui
 
 from orchestrator.analysis.jobs import JobFilter, JobPage, JobRow, list_jobs
 from orchestrator.analysis.results import Results
-from orchestrator.analysis.wording import METRIC_NAMES, duration
+from orchestrator.analysis.wording import METRIC_NAMES, duration, without_middle
 from orchestrator.store.database import Connection
 from orchestrator.web.pages.conversations import open_in_playground
 from orchestrator.web.pages.loading import Panel, site
@@ -132,8 +132,4 @@ def _details(row: JobRow) -> None:
 
 
 def _cut(text: str | None) -> str | None:
-    """A reply's conclusion is at its end, so a long text loses its middle."""
-    if text is None or len(text) <= _SHOWN_CHARACTERS:
-        return text
-    half = _SHOWN_CHARACTERS // 2
-    return f"{text[:half]}\n[… {len(text) - 2 * half:,} more characters are in the download …]\n{text[-half:]}"
+    return text and without_middle(text, _SHOWN_CHARACTERS, "more characters are in the download")

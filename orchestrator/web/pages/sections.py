@@ -1,6 +1,5 @@
 """A sweep's tables and charts. The parts of a section are read in turn, and each is shown as soon as it is ready."""
 
-import base64
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from nicegui import background_tasks, ui
 
 from orchestrator.analysis import comparison, rows
 from orchestrator.analysis.charts import draw
-from orchestrator.analysis.figures import FIGURE_FORMATS, Figure
+from orchestrator.analysis.figures import FIGURE_FORMATS, Figure, image_source
 from orchestrator.analysis.results import Results, snapshot
 from orchestrator.analysis.table import Table
 from orchestrator.analysis.tables import tabulate
@@ -111,9 +110,7 @@ def _figure(figure: Figure, svg: bytes, downloads: dict[str, str]) -> None:
         with heading(figure.title, _captioned(figure), "h2"):
             download_menu("Figure", downloads, "quiet")
         with box("scroll-x").props("tabindex=0"):
-            # As an image, an SVG can run nothing.
-            source = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
-            box("figure", "img").props.update({"src": source, "alt": figure.title})
+            box("figure", "img").props.update({"src": image_source(svg), "alt": figure.title})
 
 
 def _tables(table: str, results: Results) -> Iterator[Drawing]:

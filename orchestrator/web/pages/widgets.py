@@ -165,9 +165,9 @@ def pager(page: int, size: int, total: int, address: Callable[[int], str]) -> No
             button("Next", address(page + 1)).props("icon-right=chevron_right").set_enabled(page < last)
 
 
-def whole(text: str | None, default: int | None = None) -> int | None:
+def whole(text: str | None) -> int | None:
     """A number from an address, which anyone may have mistyped."""
-    return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 8 else default
+    return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 8 else None
 
 
 def link_tabs(addresses: dict[str, str], current: str) -> None:
