@@ -14,6 +14,8 @@ import redis
 from orchestrator.dispatch.queues import open_broker, publish
 from orchestrator.errors import UnreachableError
 from orchestrator.store import control
+from orchestrator.store.enqueue import store_accounts
+from orchestrator.sweeps.accounts import AccountSpec
 from tests.engine.rig import key_of, kill, rig_with_own_services
 from tests.standin import StandIn
 from tests.support import wait_until
@@ -21,7 +23,7 @@ from tests.support import wait_until
 WORKERS = 3
 CONCURRENCY = 16  # of each of two accounts
 LATENCY_S = 0.1
-SECONDS_A_FAULT = 4  # the sweep is paced so that it outlasts its faults
+SECONDS_A_FAULT = 3
 FROZEN_S = 13  # long enough to be given up for dead
 # What a worker that dies can take with it: the calls in flight, and the replies of the second that it may go on
 # calling while a commit is under way.
@@ -52,11 +54,24 @@ class Outcome:
 
 
 class Faults:
-    def __init__(self, rig, path, seed):
-        self.rig, self.path, self.dice = rig, path, random.Random(seed)
+    def __init__(self, rig, jobs, seed):
+        self.rig, self.dice = rig, random.Random(seed)
+        self.limits = {"concurrency": CONCURRENCY * max(1, jobs // 20_000)}
+        self.accounts = {name: rig.account(name, limits=self.limits) for name in "ab"}
+        rig.questions(jobs)
         self.workers = rig.workers(WORKERS)
         self.crashed_at = []
         self.timers = []
+
+    def pace(self, jobs, seconds):
+        """So that the sweep outlasts its faults, however long they take on this machine."""
+        self.limits["rpm"] = max(60, round(jobs / len(self.accounts) / seconds * 60))
+        store_accounts(self.rig.db, {name: AccountSpec(**account) for name, account in self.accounts.items()})
+
+    def edited_sweep(self):
+        """Another seed changes only the order of the jobs, but has each of them adopted anew."""
+        accounts = {name: account | {"limits": dict(self.limits)} for name, account in self.accounts.items()}
+        return self.rig.sweep(accounts=accounts, seed=self.dice.randrange(10**9))
 
     def kill_a_worker(self):
         kill(self._take_a_worker())
@@ -73,13 +88,11 @@ class Faults:
         self._take_a_worker().terminate()
 
     def kill_an_enqueue(self):
-        """Of a harmless edit, which has every job adopted anew."""
-        spec = self.path.read_text().partition("program_timeout_s")[0]
-        self.path.write_text(f"{spec}program_timeout_s: {self.dice.randrange(100, 3000)}\n")
-        process = self.rig.start("enqueue", self.path)
+        path = self.edited_sweep()
+        process = self.rig.start("enqueue", path)
         wait_until(lambda: process.poll() is not None or self.rig.query("select from sweeps where not enqueued"))
         kill(process)
-        self.rig.enqueue(self.path)
+        self.rig.enqueue(path)
 
     def flush_redis(self):
         self.rig.redis.flushall()
@@ -132,24 +145,22 @@ def run_chaos(folder, jobs, faults, seed):
         calm = rig.query(RESULTS)
 
     with StandIn(log="light") as provider, rig_with_own_services(folder / "stormy", provider) as rig:
-        limits = {
-            "concurrency": CONCURRENCY * max(1, jobs // 20_000),
-            "rpm": round(jobs / (faults * SECONDS_A_FAULT) * 30),
-        }
         provider.configure(latency_s=LATENCY_S, fault_rate=0.005, seed=seed)
-        path = rig.sweep(jobs, accounts={name: rig.account(name, limits=limits) for name in "ab"})
-        path.write_text(path.read_text() + "program_timeout_s: 80\n")
-        trouble, dealt = Faults(rig, path, seed), Counter()
-        rig.enqueue(path)
+        trouble, dealt = Faults(rig, jobs, seed), Counter()
         deck = [kind for _ in range(-(-faults // len(Faults.KINDS))) for kind in Faults.KINDS][:faults]
         trouble.dice.shuffle(deck)
-        for kind in deck:
+        trouble.pace(jobs, faults * SECONDS_A_FAULT)
+        rig.enqueue(trouble.edited_sweep())
+        for turn, kind in enumerate(deck):
             time.sleep(trouble.dice.uniform(0.5, 2))
-            if rig.wait_for(bool).state == "finished":
+            if not (left := rig.wait_for(bool).unreplied):
                 break
+            slow = kind is Faults.kill_an_enqueue
             with suppress(psycopg.OperationalError, UnreachableError, redis.ConnectionError):
+                trouble.pace(left, (faults - turn + 2) * SECONDS_A_FAULT * (10 if slow else 1))
                 kind(trouble)
                 dealt[kind.__name__] += 1
+        trouble.pace(jobs, 10)
         status = rig.finish(timeout_s=120 + faults * 10)
         for timer in trouble.timers:
             timer.join()

@@ -93,7 +93,7 @@ def test_sigterm_drains(rig):
 def test_a_small_chaos_run_loses_nothing(tmp_path):
     outcome = run_chaos(tmp_path, jobs=2000, faults=10, seed=1)
     assert not outcome.broken_promises()
-    assert outcome.faults.total() >= 5  # a slow machine finishes the sweep before it has dealt them all
+    assert outcome.faults.total() >= 8
 
 
 def test_status_says_when_redis_is_away(own_rig):
