@@ -15,8 +15,8 @@ from tests.standin import TERMS
 
 LATENCY_S = 0.2
 PROMPT_CHARACTERS = 600
-SIZES = {"inspect": (600, 2600)}
-USUAL_SIZES = (5000, 50_000)
+SIZES = {"inspect": (600, 2100)}
+USUAL_SIZES = (3000, 33_000)
 # High enough not to slow anything, but every call is still counted against each of them.
 LIMITS = {"concurrency": runs.IN_FLIGHT, "rpm": 10**6, "tpm": 10**9, "rpd": 10**8}
 

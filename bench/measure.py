@@ -29,10 +29,6 @@ class Usage:
     peak_mb: Mapping[str, float]  # by Python process
     printed: str
 
-    @property
-    def total_cpu_s(self) -> float:
-        return sum(self.cpu_s.values())
-
 
 @contextmanager
 def fresh_rig(log: Literal["full", "light", "off"] = "off") -> Iterator[Rig]:

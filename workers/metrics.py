@@ -1,6 +1,10 @@
 """What a worker tells Prometheus. Labels are account names and fixed words, so their number is bounded."""
 
+from typing import get_args
+
 from prometheus_client import Counter, Gauge, Histogram
+
+from workers.providers.outcomes import Reaction
 
 CALLS = Counter("infersweep_calls", "Calls to providers, by how they ended.", ["account", "result"])
 LATENCY = Histogram(
@@ -14,7 +18,7 @@ COST = Counter("infersweep_cost_usd", "Cost of replies, where the account gives 
 LIMIT_WAIT = Counter("infersweep_limit_wait_seconds", "Time that calls were held back by a rate limit.", ["account"])
 IN_FLIGHT = Gauge("infersweep_calls_in_flight", "Calls that this worker has in flight.", ["account"])
 
-_RESULTS = ("ok", "retry", "throttled", "quota", "bad_key", "bad_model", "bad_prompt")
+_RESULTS = ("ok", *get_args(Reaction))
 
 
 class AccountMetrics:

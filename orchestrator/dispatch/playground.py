@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.dispatch.status import SweepStatus, sweep_status
-from orchestrator.errors import InputError, NotFoundError, suggestion
+from orchestrator.errors import InputError, NotFoundError
 from orchestrator.prompts.strategy import Message
 from orchestrator.store import control
 from orchestrator.store.database import Connection, one_row
 from orchestrator.store.enqueue import store_accounts
 from orchestrator.store.queries import as_json, load_queries
-from orchestrator.sweeps.accounts import AccountSpec
+from orchestrator.sweeps.accounts import AccountSpec, serving
 from orchestrator.sweeps.spec import check_params, merge_params
 
 TIMEOUT_S = 28.0
@@ -50,17 +50,14 @@ def ask(
 ) -> Answer:
     """Blocks for at most `timeout_s`. Nothing of the prompt or its reply is kept."""
     deadline, name = time.monotonic() + timeout_s, f"playground {uuid.uuid4()}"
-    serving = {account: spec for account, spec in accounts.items() if model in spec.models}
-    if not serving:
-        served = [each for spec in accounts.values() for each in spec.models]
-        raise InputError(f"No account serves the model '{model}'.{suggestion(model, served)}")
+    accounts = serving(accounts, model)
     routes = [
         {"account": account, "provider_model": spec.models[model], "fallback": spec.fallback}
-        for account, spec in serving.items()
+        for account, spec in accounts.items()
     ]
     values = {"name": name, "model": model, "routes": as_json(routes)} | _request(messages, params)
     with db.transaction():
-        store_accounts(db, serving)
+        store_accounts(db, accounts)
         job = one_row(db.execute(_SQL["ask"], values))["id"]
     try:
         while True:

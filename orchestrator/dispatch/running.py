@@ -32,8 +32,7 @@ class Watcher(Protocol):
 def prepare_local_models(sweep: Sweep) -> None:
     """Here, and not in a worker, so that the user sees the downloads."""
     for route in sweep.routes:
-        account = sweep.spec.accounts[route.account]
-        if account.provider == "local" and not account.base_url:
+        if sweep.spec.accounts[route.account].runs_here:
             from orchestrator.embedded.models import prepare_model
 
             prepare_model(route.provider_model)

@@ -2,12 +2,13 @@
 
 import os
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from orchestrator.errors import suggestion
+from orchestrator.errors import InputError, suggestion
 from orchestrator.sweeps.names import Label
 from orchestrator.sweeps.presets import PRESETS, Preset
 
@@ -187,3 +188,11 @@ class AccountSpec(Account):
 
     def price_of(self, model: str) -> Price | None:
         return self.prices.get(model, Price(input=0, output=0) if self.provider == "local" else None)
+
+
+def serving(accounts: Mapping[str, AccountSpec], model: str) -> dict[str, AccountSpec]:
+    if found := {name: account for name, account in accounts.items() if model in account.models}:
+        return found
+    served = sorted({each for account in accounts.values() for each in account.models})
+    advice = suggestion(model, served) or f" They serve: {', '.join(served)}."
+    raise InputError(f"No account serves the model {model!r}.{advice}")

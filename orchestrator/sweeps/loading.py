@@ -10,11 +10,11 @@ from pydantic import RootModel
 
 from orchestrator.datasets.sample import Dataset
 from orchestrator.datasets.sources import open_datasets
-from orchestrator.errors import InputError, suggestion
+from orchestrator.errors import InputError
 from orchestrator.files.documents import Document, read_yaml, validated
 from orchestrator.prompts.strategy import load_strategy
 from orchestrator.scoring.judge import Scorer
-from orchestrator.sweeps.accounts import AccountSpec
+from orchestrator.sweeps.accounts import AccountSpec, serving
 from orchestrator.sweeps.names import Name
 from orchestrator.sweeps.spec import SweepSpec
 from orchestrator.sweeps.sweep import Sweep, relative_to
@@ -140,11 +140,9 @@ def _locate_local_models(
 
 def _check_models(spec: SweepSpec, place: Callable[..., str]) -> None:
     _refuse_repeated("model", ((model.name, place("models", index)) for index, model in enumerate(spec.models)))
-    served = sorted({model for account in spec.accounts.values() for model in account.models})
     for index, model in enumerate(spec.models):
-        if model.name not in served:
-            advice = suggestion(model.name, served) or f" They serve: {', '.join(served)}."
-            raise InputError(f"No account serves the model '{model.name}'.{advice}", place("models", index))
+        with _placed(place("models", index)):
+            serving(spec.accounts, model.name)
 
 
 def _check_budget(sweep: Sweep) -> None:

@@ -9,11 +9,11 @@ from pydantic import Field
 from orchestrator.datasets.selection import Selection
 from orchestrator.datasets.sources import BUILT_INS, STORED_NAME
 from orchestrator.datasets.templates.exchange import as_yaml
-from orchestrator.errors import InputError, suggestion
+from orchestrator.errors import InputError
 from orchestrator.files.documents import Document
 from orchestrator.prompts.examples import Style
 from orchestrator.store.database import connect
-from orchestrator.sweeps.accounts import AccountSpec, Amount, Strict, Whole
+from orchestrator.sweeps.accounts import AccountSpec, Amount, Strict, Whole, serving
 from orchestrator.sweeps.loading import build_sweep
 from orchestrator.sweeps.names import Label, Name
 from orchestrator.sweeps.spec import Params
@@ -45,14 +45,6 @@ def located(source: str) -> str:
     if source not in BUILT_INS and not STORED_NAME.fullmatch(source):
         raise InputError("A source is a built-in, a stored data set or an upload. To use a file, upload it first.")
     return source
-
-
-def serving(accounts: Mapping[str, AccountSpec], model: str) -> dict[str, AccountSpec]:
-    if found := {name: account for name, account in accounts.items() if model in account.models}:
-        return found
-    served = sorted({each for account in accounts.values() for each in account.models})
-    advice = suggestion(model, served) or f" They serve: {', '.join(served)}."
-    raise InputError(f"No account serves the model {model!r}.{advice}")
 
 
 def sweep_mapping(choice: Choice, accounts: Mapping[str, AccountSpec]) -> dict[str, Any]:

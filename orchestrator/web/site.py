@@ -18,12 +18,12 @@ from orchestrator.prompts.strategy import Message
 from orchestrator.store import control
 from orchestrator.store.database import Connection, connect
 from orchestrator.store.enqueue import store_accounts
-from orchestrator.sweeps.accounts import AccountSpec, Strict
+from orchestrator.sweeps.accounts import AccountSpec, Strict, serving
 from orchestrator.sweeps.loading import require_keys
 from orchestrator.sweeps.names import Label
 from orchestrator.sweeps.plan import Plan, make_plan
 from orchestrator.sweeps.spec import Params
-from orchestrator.web.choice import Choice, open_sweep, serving, sweep_mapping
+from orchestrator.web.choice import Choice, open_sweep, sweep_mapping
 from orchestrator.web.downloads import Downloads
 from orchestrator.web.launcher import Launcher
 from orchestrator.web.painter import Painter

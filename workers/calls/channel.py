@@ -14,9 +14,7 @@ log = logging.getLogger(__name__)
 
 
 def open_channel(name: str, account: Account) -> "RemoteChannel | LocalChannel":
-    if account.provider == "local" and not account.base_url:
-        return LocalChannel(account)
-    return RemoteChannel(name, account)
+    return LocalChannel(account) if account.runs_here else RemoteChannel(name, account)
 
 
 def _client(account: Account, base_url: str | None) -> ProviderClient:

@@ -6,8 +6,8 @@ from fastapi import APIRouter
 
 from orchestrator.dispatch.playground import Answer, retry_accounts
 from orchestrator.errors import NotFoundError
+from orchestrator.sweeps.accounts import serving
 from orchestrator.web.api.common import Page, Paged, TheSite
-from orchestrator.web.choice import serving
 from orchestrator.web.site import Prompt
 
 router = APIRouter()
