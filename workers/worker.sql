@@ -88,12 +88,14 @@ with stored as (
 insert into replies (job, refused, finish_reason, response, reasoning, served_model) select * from stored;
 
 -- name: store_failures
+-- A job that an account rejects after it was stopped for doing so is handed back with its batch.
 update jobs j
 set state = 'failed', batch = null, error = r.error, attempts = r.attempts, account = r.account,
     provider_model = r.provider_model
 from json_to_recordset(%(rows)s::json) as r (
     id bigint, batch bigint, error text, attempts smallint, account text, provider_model text)
-where j.id = r.id and j.batch = r.batch and j.state = 'queued';
+where j.id = r.id and j.batch = r.batch and j.state = 'queued'
+  and not exists (select from halts h where (h.sweep_id, h.model, h.account) = (j.sweep_id, j.model, r.account));
 
 -- name: store_releases
 select release_jobs(batch, array_agg(id), false)

@@ -49,7 +49,8 @@ def _options(
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a script's background job starts out deaf to the first
+        signal.signal(stop, signal.default_int_handler)
     try:
         load_env_file(Path())
         app(prog_name="orchestrator")

@@ -11,13 +11,14 @@ from dataclasses import dataclass
 import psycopg
 import redis
 
+from orchestrator.dispatch.playground import TINY_PROMPT
 from orchestrator.dispatch.queues import open_broker, publish
 from orchestrator.errors import UnreachableError
 from orchestrator.store import control
 from orchestrator.store.enqueue import store_accounts
 from orchestrator.sweeps.accounts import AccountSpec
 from tests.engine.rig import key_of, kill, rig_with_own_services
-from tests.standin import StandIn
+from tests.standin import StandIn, prompt_digest
 from tests.support import wait_until
 
 WORKERS = 3
@@ -25,9 +26,11 @@ CONCURRENCY = 16  # of each of two accounts
 LATENCY_S = 0.1
 SECONDS_A_FAULT = 3
 FROZEN_S = 13  # long enough to be given up for dead
-# What a worker that dies can take with it: the calls in flight, and the replies of the second that it may go on
-# calling while a commit is under way.
-LOSS_WINDOW_S = LATENCY_S + 1.2
+# A worker that dies takes with it its calls in flight, and the replies of the second for which it goes on calling while
+# a commit is under way.
+UNCOMMITTED_S = 1.1
+CRASHED = """select messages -> 0 ->> 'content' as prompt, crashes from jobs j join prompts p on p.id = j.prompt
+             where crashes > 0"""
 RESULTS = """select sample_id, outcome, extracted, response from jobs j
              join samples s on s.id = j.sample join replies r on r.job = j.id order by 1"""
 
@@ -40,14 +43,16 @@ class Outcome:
     failed: int
     differing: int
     repeated_calls: int
-    unexplained_repeats: int  # first bought at a time when no worker was about to die or freeze
+    allowed_repeats: int  # what can have been in flight or uncommitted at the crashes
+    unexplained_repeats: int  # of jobs that no dead or frozen worker held
     counters_agree: bool
 
     def broken_promises(self):
         promises = {
             "every job is stored once": self.stored == self.jobs and not self.failed,
             "the results equal a calm run's": not self.differing,
-            "only calls in flight at a crash are repeated": not self.unexplained_repeats,
+            "only a crashed worker's calls are repeated": not self.unexplained_repeats,
+            "only those in flight or uncommitted": self.repeated_calls <= self.allowed_repeats,
             "the progress counters equal the jobs": self.counters_agree,
         }
         return [promise for promise, kept in promises.items() if not kept]
@@ -60,7 +65,7 @@ class Faults:
         self.accounts = {name: rig.account(name, limits=self.limits) for name in "ab"}
         rig.questions(jobs)
         self.workers = rig.workers(WORKERS)
-        self.crashed_at = []
+        self.calls_at_risk = 0
         self.timers = []
 
     def pace(self, jobs, seconds):
@@ -75,12 +80,12 @@ class Faults:
 
     def kill_a_worker(self):
         kill(self._take_a_worker())
-        self.crashed_at.append(time.time())
+        self._note_a_crash()
 
     def freeze_a_worker(self):
         worker = self._take_a_worker()
         worker.send_signal(signal.SIGSTOP)
-        self.crashed_at.append(time.time())
+        self._note_a_crash()
         self._later(FROZEN_S, worker.send_signal, signal.SIGCONT)
         self._later(FROZEN_S + 3, worker.terminate)
 
@@ -120,6 +125,10 @@ class Faults:
         *(kill_a_worker, freeze_a_worker, drain_a_worker, kill_an_enqueue, flush_redis, restart_redis),
         *(restart_postgres, deliver_messages_again, lose_a_quota, take_a_provider_down),
     )
+
+    def _note_a_crash(self):
+        each_account = self.limits["concurrency"] + self.limits["rpm"] / 60 * UNCOMMITTED_S
+        self.calls_at_risk += round(len(self.accounts) * each_account)
 
     def _for_a_while(self, **settings):
         key = key_of(self.dice.choice("ab"))
@@ -167,25 +176,18 @@ def run_chaos(folder, jobs, faults, seed):
         stormy = rig.query(RESULTS)
         (counted,) = rig.query("select count(*) filter (where state = 'done') as done, count(*) as total from jobs")
         assert "Traceback" not in rig.log.read_text(), rig.log.read_text()
-        repeated = _times_of_calls_later_repeated(rig.answered())
+        bought = Counter(call.digest for call in rig.answered())
+        del bought[prompt_digest(TINY_PROMPT[0]["content"])]  # it only asks whether the provider is up
+        repeated = bought - Counter(set(bought))
+        crashes = Counter({prompt_digest(row["prompt"]): row["crashes"] for row in rig.query(CRASHED)})
     return Outcome(
         jobs=jobs,
         faults=dealt,
         stored=len(stormy),
         failed=status.failed,
         differing=sum(ours != theirs for ours, theirs in zip(stormy, calm, strict=False)),
-        repeated_calls=len(repeated),
-        unexplained_repeats=sum(
-            not any(-0.5 <= crash - at <= LOSS_WINDOW_S for crash in trouble.crashed_at) for at in repeated
-        ),
+        repeated_calls=repeated.total(),
+        allowed_repeats=trouble.calls_at_risk,
+        unexplained_repeats=(repeated - crashes).total(),
         counters_agree=counted == {"done": status.done, "total": status.total},
     )
-
-
-def _times_of_calls_later_repeated(answered):
-    last, times = {}, []
-    for call in answered:
-        if call.digest in last and call.input_tokens > 20:  # the tiny ones only ask whether the provider is up
-            times.append(last[call.digest])
-        last[call.digest] = call.at
-    return times

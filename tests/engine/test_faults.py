@@ -92,7 +92,7 @@ def test_sigterm_drains(rig):
 
 def test_a_small_chaos_run_loses_nothing(tmp_path):
     outcome = run_chaos(tmp_path, jobs=2000, faults=10, seed=1)
-    assert not outcome.broken_promises()
+    assert not outcome.broken_promises(), str(outcome)
     assert outcome.faults.total() >= 8
 
 
