@@ -39,6 +39,7 @@ class Usage:
     tokens: int = 0
     made: int = 0
     spent: int = 0
+    refunded: bool = False  # so a day that was full may have room again
 
 
 @dataclass(slots=True)
@@ -119,6 +120,11 @@ class Recorder:
             {"account": account, "day": day, "provider_model": model}
             | {"requests": used.requests, "tokens": used.tokens, "made": used.made, "spent": used.spent}
             for (account, day, model), used in group.usage.items()
+        ]
+        group.rows["unparks"] += [
+            {"account": account, "provider_model": model, "refund": True}
+            for (account, _, model), used in group.usage.items()
+            if used.refunded
         ]
         group.usage.clear()  # at most once: a refund that is lost only overcounts
         if usage:

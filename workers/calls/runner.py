@@ -259,13 +259,11 @@ class AccountRunner:
         line.put_first(call)
 
     def _settle(self, line: Line, permit: Permit, requests: int, tokens: int | None) -> None:
-        recorder = self.context.recorder
         extra_tokens = 0 if tokens is None else tokens - permit.tokens
         line.minute.settle(permit.tenth, extra_tokens)
-        usage = recorder.usage(self.name, permit.day, line.provider_model)
+        usage = self.context.recorder.usage(self.name, permit.day, line.provider_model)
         usage.made += requests
         usage.spent += tokens or 0
         usage.requests += requests - permit.counted
         usage.tokens += extra_tokens if permit.counted else tokens or 0
-        if permit.counted and (extra_tokens < 0 or not requests):
-            recorder.notice("unparks", {"account": self.name, "provider_model": line.provider_model, "refund": True})
+        usage.refunded |= permit.counted and (extra_tokens < 0 or not requests)
