@@ -58,10 +58,10 @@ def delete(name: Name, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do
 
 def rescore(name: Name, as_json: JsonFlag = False) -> None:
     """Apply today's scorer to a sweep's stored replies, with no call, and say what changed."""
-    from orchestrator.store import control
+    from orchestrator.store import rescoring
 
     with database() as db:
-        rescored = control.rescore(db, name)
+        rescored = rescoring.rescore(db, name)
     changes = [{"was": was, "now": now, "jobs": jobs} for (was, now), jobs in rescored.changes.most_common()]
     if as_json:
         print_json(vars(rescored) | {"changes": changes, "changed": rescored.changes.total()})

@@ -1,13 +1,13 @@
 """What a user can do to a stored sweep."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import NotFoundError, suggestion
-from orchestrator.store import rescoring
 from orchestrator.store.database import Connection, in_transaction, prefer_indexes
-from orchestrator.store.enqueue import sweep_lock
 from orchestrator.store.queries import load_queries
 
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
@@ -23,6 +23,16 @@ def sweep_id(db: Connection, name: str) -> int:
         advice = suggestion(name, sweep_names(db)) or " `orchestrator status` lists the sweeps."
         raise NotFoundError(f"There is no sweep named '{name}'.{advice}")
     return int(row["id"])
+
+
+@contextmanager
+def sweep_lock(db: Connection, name: str) -> Iterator[None]:
+    db.execute(_SQL["lock_sweep"], {"name": name})
+    try:
+        yield
+    finally:
+        if not db.broken:
+            db.execute(_SQL["unlock_sweep"], {"name": name})
 
 
 def pause(db: Connection, name: str) -> None:
@@ -44,12 +54,6 @@ def resume(db: Connection, name: str, *, retry_failed: bool = False) -> int:
     db.execute(_SQL["retry_accounts"], key)
     activate(db, name)
     return reopened
-
-
-def rescore(db: Connection, name: str) -> rescoring.Rescored:
-    sweep_id(db, name)
-    with sweep_lock(db, name):
-        return rescoring.rescore(db, name)
 
 
 def commonest_failures(db: Connection, name: str, limit: int = 5) -> list[dict[str, Any]]:

@@ -1,3 +1,10 @@
+-- name: lock_sweep
+-- Two enqueues of one sweep take turns, and so do an enqueue and a delete.
+select pg_advisory_lock(hashtextextended('sweep ' || %(name)s, 0));
+
+-- name: unlock_sweep
+select pg_advisory_unlock(hashtextextended('sweep ' || %(name)s, 0));
+
 -- name: names
 select name from sweeps where not playground order by id;
 

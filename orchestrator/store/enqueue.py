@@ -4,13 +4,13 @@ Each chunk commits whole, and storing one again changes nothing, so an interrupt
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from orchestrator.store.control import sweep_lock
 from orchestrator.store.database import Connection, in_transaction, one_row
 from orchestrator.store.job_writer import JobWriter
 from orchestrator.store.queries import as_json, load_queries
@@ -35,16 +35,6 @@ class Enqueued:
     unreplied: int
     paused: bool
     warnings: list[str]
-
-
-@contextmanager
-def sweep_lock(db: Connection, name: str) -> Iterator[None]:
-    db.execute(_SQL["lock_sweep"], {"name": name})
-    try:
-        yield
-    finally:
-        if not db.broken:
-            db.execute(_SQL["unlock_sweep"], {"name": name})
 
 
 def enqueue(

@@ -1,10 +1,3 @@
--- name: lock_sweep
--- Two enqueues of one sweep take turns, and so do an enqueue and a delete.
-select pg_advisory_lock(hashtextextended('sweep ' || %(name)s, 0));
-
--- name: unlock_sweep
-select pg_advisory_unlock(hashtextextended('sweep ' || %(name)s, 0));
-
 -- name: forget_unavailable_metrics
 -- With other metrics, every reply is measured again.
 delete from unavailable_metrics u using sweeps s

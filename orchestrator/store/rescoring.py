@@ -10,6 +10,7 @@ from typing import Any
 from orchestrator.datasets.sample import AnswerKind
 from orchestrator.scoring.judge import Judgement, Scorer, Target
 from orchestrator.scoring.programs import extract_program
+from orchestrator.store.control import sweep_id, sweep_lock
 from orchestrator.store.database import Connection, in_transaction, one_row
 from orchestrator.store.queries import as_json, load_queries
 from orchestrator.sweeps.spec import Judging
@@ -66,11 +67,13 @@ def rescore_changed_labels(db: Connection, name: str) -> None:
 
 
 def rescore(db: Connection, name: str) -> Rescored:
-    """Apply today's scorer to every reply of a sweep that exists."""
-    sweep = one_row(db.execute(_SQL["sweep"], {"name": name}))
-    rescored = _rescore(db, sweep, ["replied", "done"])
-    key = {"id": sweep["id"], "generation": sweep["generation"]}
-    rescored.to_measure = in_transaction(db, lambda: db.execute(_SQL["retry_metrics"], key).rowcount)
+    """Apply today's scorer to every reply of a sweep."""
+    sweep_id(db, name)  # says so if there is no such sweep
+    with sweep_lock(db, name):
+        sweep = one_row(db.execute(_SQL["sweep"], {"name": name}))
+        rescored = _rescore(db, sweep, ["replied", "done"])
+        key = {"id": sweep["id"], "generation": sweep["generation"]}
+        rescored.to_measure = in_transaction(db, lambda: db.execute(_SQL["retry_metrics"], key).rowcount)
     return rescored
 
 

@@ -15,7 +15,7 @@ from orchestrator.errors import ConflictError, InputError
 from orchestrator.files.saving import save
 from orchestrator.store import control
 from orchestrator.store.database import Connection, connect
-from orchestrator.store.enqueue import enqueue, sweep_lock
+from orchestrator.store.enqueue import enqueue
 from orchestrator.store.queries import as_json, load_queries
 from orchestrator.sweeps.sweep import Sweep
 from orchestrator.web.choice import open_sweep
@@ -90,7 +90,7 @@ class Launcher:
     def _enqueue(self, sweep: Sweep, check: Callable[[Connection], None], stored: "Future[None]") -> None:
         name, mark = sweep.spec.name, _mark(sweep.fingerprint())
         try:
-            with connect(self._url) as db, sweep_lock(db, name):
+            with connect(self._url) as db, control.sweep_lock(db, name):
 
                 def on_progress(sweep_id: int, _samples: int) -> None:
                     if not stored.done():

@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from orchestrator.store import control
 from orchestrator.store.enqueue import enqueue
+from orchestrator.store.rescoring import rescore
 from orchestrator.sweeps.loading import load_sweep
 from tests.engine.rig import key_of, kill, question
 from tests.standin import StandIn
@@ -123,7 +123,7 @@ def test_rescore_says_what_changed_and_makes_no_call(rig):
     rig.workers()
     calls_after(rig, rig.sweep(20))
     rig.query("update jobs set outcome = 'no_answer', extracted = null where outcome = 'exact'")
-    assert control.rescore(rig.db, "s").changes == {("no_answer", "exact"): 2}
+    assert rescore(rig.db, "s").changes == {("no_answer", "exact"): 2}
     assert "Rescored 20 replies; 0 changed." in rig.command("rescore", "s").stdout
     assert rig.provider.count() == 20
 
