@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bench.measure import Targets, Usage, fresh_rig, measure_command, measure_process
 from bench.peers import runs
+from bench.peers.work import MAX_TOKENS, MODEL
 from tests.engine.rig import Rig
 from tests.standin import TERMS
 
@@ -49,7 +50,10 @@ def run_once(who: str, jobs: int) -> tuple[Usage, int]:
 def _run_ours(rig: Rig) -> tuple[Usage, int]:
     (rig.folder / "bare.j2").write_text("{{ question }}")
     strategies = [{"name": "bare", "template": "bare.j2"}]
-    path = rig.sweep(accounts={"a": rig.account(limits=LIMITS)}, strategies=strategies, params={"max_tokens": 64})
+    account = rig.account(limits=LIMITS, models={"m": MODEL})  # the stand-in's reply depends on the model's id
+    path = rig.sweep(
+        accounts={"a": account}, strategies=strategies, params={"temperature": 0, "max_tokens": MAX_TOKENS}
+    )
     usage = measure_command(rig, "run", path)
     return usage, rig.query("select correct from accuracy where all_k")[0]["correct"]
 
