@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import psycopg
 
 from orchestrator.errors import ServiceError
-from orchestrator.store.database import Connection, connect, first_line, prefer_indexes
+from orchestrator.store.database import Connection, connect, first_line, prepare_to_repeat
 from orchestrator.store.queries import load_queries
 
 SQL = load_queries(Path(__file__).with_name("worker.sql"))
@@ -53,5 +53,5 @@ class Link:
         self._db = connect(self._url)
         # A worker that freezes in a transaction must not keep its rows locked.
         self._db.execute("set idle_in_transaction_session_timeout = '5s'")
-        prefer_indexes(self._db)
+        prepare_to_repeat(self._db)
         return self._db

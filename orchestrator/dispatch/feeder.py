@@ -15,7 +15,7 @@ from orchestrator.dispatch.policy import Order, Policy
 from orchestrator.dispatch.queues import LIMITS_RESTORED_KEY, open_broker, publish
 from orchestrator.errors import InfersweepError, NotFoundError
 from orchestrator.store import control
-from orchestrator.store.database import Connection, connect, first_line, one_row, prefer_indexes
+from orchestrator.store.database import Connection, connect, first_line, one_row, prepare_to_repeat
 from orchestrator.store.queries import as_json, load_queries
 
 MAX_CRASHES = 5  # the last two with no other suspect beside it
@@ -36,8 +36,7 @@ def feed_while_leading(database_url: str, client: redis.Redis, stop: threading.E
             with connect(database_url) as db:
                 # A frozen or cut-off leader loses its session, and the lock with it.
                 db.execute("set idle_session_timeout = '8s'; set idle_in_transaction_session_timeout = '5s'")
-                db.execute("set plan_cache_mode = force_generic_plan")  # planning the board costs more than reading it
-                prefer_indexes(db)
+                prepare_to_repeat(db)
                 while not stop.is_set() and not one_row(db.execute(_SQL["take_the_lead"]))["leads"]:
                     stop.wait(_UPKEEP_S / 2)
                 feeder = Feeder(db, client)

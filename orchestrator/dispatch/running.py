@@ -10,7 +10,7 @@ from orchestrator.dispatch.status import SweepStatus, sweep_status
 from orchestrator.embedded.services import Services
 from orchestrator.errors import UnreachableError
 from orchestrator.store import control
-from orchestrator.store.database import connect, first_line
+from orchestrator.store.database import connect, first_line, prepare_to_repeat
 from orchestrator.store.enqueue import enqueue
 from orchestrator.store.session import Session
 from orchestrator.sweeps.loading import require_keys
@@ -76,6 +76,7 @@ def _follow(services: Services, name: str, worker: ChildWorker, watcher: Watcher
     while True:
         try:
             with connect(services.database_url) as db:
+                prepare_to_repeat(db)
                 while True:
                     status, complained = sweep_status(db, name), False
                     watcher.working(status)

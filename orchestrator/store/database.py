@@ -54,6 +54,12 @@ def connect_unchecked(url: str) -> Connection:
     return db
 
 
+def prepare_to_repeat(db: Connection) -> None:
+    """For a connection that runs the same small queries many times a second: planning costs more than they do."""
+    db.execute("set plan_cache_mode = force_generic_plan")
+    prefer_indexes(db)
+
+
 def prefer_indexes(db: Connection, *, in_this_transaction: bool = False) -> None:
     """For queries that touch a few rows at a time: tables grow here much faster than their statistics."""
     db.execute(

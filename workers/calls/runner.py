@@ -46,7 +46,7 @@ class AccountRunner:
         self._lease = Lease(context, name)
         self._cleared: deque[tuple[Call, Line, Permit]] = deque()
         self._wake = asyncio.Event()
-        self._asks = AsyncLimiter(10, 0.1)  # so that a fast account asks Redis for blocks, not for single calls
+        self._asks = AsyncLimiter(5, 0.1)  # so that a fast account asks Redis for blocks, not for single calls
         self._ready_at = self._last_ended_at = 0.0
         self._sent, self._pace, self._paced_at = 0, 0.0, time.monotonic()
         self.metrics.in_flight.set_function(lambda: self._lease.in_flight)
