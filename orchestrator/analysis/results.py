@@ -10,6 +10,7 @@ from psycopg.pq import TransactionStatus
 
 from orchestrator.analysis import rows
 from orchestrator.errors import InputError, NotFoundError, suggestion
+from orchestrator.store.control import no_such_sweep
 from orchestrator.store.database import Connection
 
 if TYPE_CHECKING:
@@ -37,9 +38,7 @@ def find_sweep(db: Connection, name: str) -> rows.Sweep:
     query = "select id, name, seed, version, spec, updated_at from sweeps where name = %s and not playground"
     if storable(name) and (found := db.execute(query, [name]).fetchone()):
         return rows.Sweep(**found)
-    known = [row["name"] for row in db.execute("select name from sweeps where not playground")]
-    advice = suggestion(name, known) or " `orchestrator status` lists them."
-    raise NotFoundError(f"There is no sweep named '{name}'.{advice}")
+    raise no_such_sweep(db, name)
 
 
 def storable(text: str) -> bool:

@@ -20,9 +20,13 @@ def sweep_names(db: Connection) -> list[str]:
 def sweep_id(db: Connection, name: str) -> int:
     row = db.execute(_SQL["find"], {"name": name}).fetchone() if name.isprintable() else None
     if row is None:
-        advice = suggestion(name, sweep_names(db)) or " `orchestrator status` lists the sweeps."
-        raise NotFoundError(f"There is no sweep named '{name}'.{advice}")
+        raise no_such_sweep(db, name)
     return int(row["id"])
+
+
+def no_such_sweep(db: Connection, name: str) -> NotFoundError:
+    advice = suggestion(name, sweep_names(db)) or " `orchestrator status` lists the sweeps."
+    return NotFoundError(f"There is no sweep named '{name}'.{advice}")
 
 
 @contextmanager
