@@ -62,12 +62,20 @@ def measure_process(command: Sequence[str], environment: Mapping[str, str] | Non
 
 def measure_command(rig: Rig, *arguments: object) -> Usage:
     """An `orchestrator` command with its worker, and what Postgres and Redis spent meanwhile."""
+    with servers_cpu_s(rig) as spent:
+        usage = measure_process([*COMMAND, *map(str, arguments)], rig.environment)
+        time.sleep(_SAMPLE_S)  # for its connections' backends to be reaped
+    return Usage(usage.wall_s, {**usage.cpu_s, **spent}, usage.peak_mb, usage.printed)
+
+
+@contextmanager
+def servers_cpu_s(rig: Rig) -> Iterator[dict[str, float]]:
+    """What Postgres and Redis spend during the block; filled in when it ends."""
     servers = {name: psutil.Process(rig.server_pid(name)) for name in ("postgres", "redis")}
     before = {name: _tree_cpu_s(server) for name, server in servers.items()}
-    usage = measure_process([*COMMAND, *map(str, arguments)], rig.environment)
-    time.sleep(_SAMPLE_S)  # for its connections' backends to be reaped
-    spent = {name: _tree_cpu_s(server) - before[name] for name, server in servers.items()}
-    return Usage(usage.wall_s, {**usage.cpu_s, **spent}, usage.peak_mb, usage.printed)
+    spent: dict[str, float] = {}
+    yield spent
+    spent.update({name: _tree_cpu_s(server) - before[name] for name, server in servers.items()})
 
 
 class Targets:

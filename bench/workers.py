@@ -1,10 +1,20 @@
-"""How throughput grows with workers, each held to 32 calls in flight at 500 ms a call."""
+"""How throughput and the load on Postgres and Redis grow with workers, each held to 32 calls in flight at 500 ms."""
 
-from bench.measure import Targets, fresh_rig
+import time
+
+from bench.measure import Targets, fresh_rig, servers_cpu_s
+from tests.engine.rig import Rig
 
 EACH_IN_FLIGHT = 32
 LATENCY_S = 0.5
 RUN_S = 25
+WATCH_S = 15
+
+
+def servers_load(rig: Rig) -> str:
+    with servers_cpu_s(rig) as spent:
+        time.sleep(WATCH_S)
+    return ", ".join(f"{name} {seconds / WATCH_S:.1%}" for name, seconds in spent.items())
 
 
 def calls_per_s(workers: int) -> float:
@@ -13,8 +23,12 @@ def calls_per_s(workers: int) -> float:
     with fresh_rig("light") as rig:
         rig.provider.configure(latency_s=LATENCY_S)
         rig.workers(workers, "--concurrency", EACH_IN_FLIGHT)
+        idle = servers_load(rig)
         rig.enqueue(rig.sweep(jobs, accounts={"a": rig.account(limits={"concurrency": 1024})}))
+        busy = servers_load(rig)
         rig.finish()
+        others = "select from pg_stat_activity where backend_type = 'client backend' and pid <> pg_backend_pid()"
+        print(f"{workers} workers, {len(rig.query(others))} connections. Of a core, idle: {idle}; busy: {busy}")
         calls = rig.provider.calls()
     return len(calls) / (calls[-1].at + LATENCY_S - calls[0].at)
 
