@@ -4,6 +4,7 @@ import sys
 import time
 from dataclasses import asdict
 from datetime import UTC
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -16,6 +17,13 @@ if TYPE_CHECKING:
     from orchestrator.dispatch.status import SweepStatus
     from orchestrator.store.database import Connection
 
+_HEADINGS = {
+    "concurrency": "in flight",
+    "rpm": "calls/min",
+    "tpm": "tokens/min",
+    "rpd": "calls today",
+    "tpd": "tokens today",
+}
 _WATCH_EVERY_S = 2
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
@@ -44,7 +52,7 @@ def status(
 
 def accounts(as_json: JsonFlag = False) -> None:
     """Show each account's state, and its usage against its limits."""
-    from orchestrator.dispatch.status import account_statuses
+    from orchestrator.dispatch.status import USAGE_OF_LIMIT, account_statuses
 
     with database() as db:
         rows = account_statuses(db)
@@ -60,11 +68,7 @@ def accounts(as_json: JsonFlag = False) -> None:
             "account": "account",
             "state": lambda row: row["state"].replace("_", " "),
             "workers": "workers",
-            "in flight": lambda row: _usage(row, "in_flight", "concurrency"),
-            "calls/min": lambda row: _usage(row, "requests_last_minute", "rpm"),
-            "tokens/min": lambda row: _usage(row, "tokens_last_minute", "tpm"),
-            "calls today": lambda row: _usage(row, "requests_today", "rpd"),
-            "tokens today": lambda row: _usage(row, "tokens_today", "tpd"),
+            **{_HEADINGS[limit]: partial(_usage, used=used, limit=limit) for limit, used in USAGE_OF_LIMIT.items()},
         },
     )
     for row in rows:

@@ -12,7 +12,7 @@ from prometheus_client import Metric, generate_latest
 from prometheus_client.registry import Collector
 
 from orchestrator.dispatch.board import Board, ParkKind, Stage, SweepRow, read_board
-from orchestrator.dispatch.status import State, SweepStatus, account_statuses, sweep_statuses
+from orchestrator.dispatch.status import USAGE_OF_LIMIT, State, SweepStatus, account_statuses, sweep_statuses
 from orchestrator.store.database import Connection
 
 ENDED_SWEEPS_SHOWN = 5  # so that a graph of progress reaches its end
@@ -41,13 +41,6 @@ GAUGES = {
     "workers_without_sandbox": "Live workers whose programs wait for the sandbox.",
 }
 _JOB_STATES = ("unreplied", "unjudged", "done", "failed")
-_USAGE_COLUMNS = {
-    "rpm": "requests_last_minute",
-    "tpm": "tokens_last_minute",
-    "rpd": "requests_today",
-    "tpd": "tokens_today",
-    "concurrency": "in_flight",
-}
 _SHOWN_SWEEPS = """
     select name from (
         select name, ended, row_number() over (partition by ended order by updated_at desc, id desc) as recency
@@ -125,7 +118,7 @@ def _add_account(gauges: _Gauges, row: dict[str, Any]) -> None:
     name = row["account"]
     for state in ("ready", "no_worker", *get_args(ParkKind)):
         gauges.set("account_state", state == row["state"], account=name, state=state)
-    for limit, column in _USAGE_COLUMNS.items():
+    for limit, column in USAGE_OF_LIMIT.items():
         gauges.set("account_usage", row[column], account=name, limit=limit)
         gauges.set("account_limit", row[limit], account=name, limit=limit)
     gauges.set("account_workers", row["workers"], account=name)

@@ -14,6 +14,13 @@ from orchestrator.store.database import Connection
 from orchestrator.sweeps.accounts import Limits
 
 TRUNCATED_SHARE_TO_WARN = 0.1
+USAGE_OF_LIMIT = {  # columns of the view account_status
+    "concurrency": "in_flight",
+    "rpm": "requests_last_minute",
+    "tpm": "tokens_last_minute",
+    "rpd": "requests_today",
+    "tpd": "tokens_today",
+}
 
 # waiting: nothing can proceed now, but will by itself or once a worker starts. blocked: not until the user acts.
 State = Literal["running", "waiting", "blocked", "paused", "cancelled", "finished"]

@@ -139,7 +139,7 @@ class Site:
 
     def _explained(self, status: SweepStatus) -> SweepStatus:
         """With what only this server knows of its waits."""
-        waits = status.waits
+        waits = [replace(wait, message=for_web_users(wait.message)) for wait in status.waits]
         if obstacle := self.launcher.obstacles.get(status.name):
             stopped = Wait("enqueue", f"Not every job is stored. {obstacle}")
             waits = [stopped if wait.kind == "enqueue" else wait for wait in waits]
@@ -148,9 +148,9 @@ class Site:
         return replace(status, waits=waits, warnings=[*filter(None, notices), *map(for_web_users, status.warnings)])
 
 
-def for_web_users(warning: str) -> str:
+def for_web_users(message: str) -> str:
     """The engine's advice is for those who hold a sweep file."""
-    return warning.replace(
+    return message.replace(
         "Raise `max_tokens` and run again",
         "Download the sweep file, raise its `max_tokens`, and give it to `orchestrator run` on this server",
-    )
+    ).replace("Raise `budget_usd` and enqueue again", "Raise the budget")

@@ -85,7 +85,10 @@ def test_the_downloaded_sweep_file_plans_the_same_jobs_on_the_command_line(serve
 
 def test_a_sweep_that_has_spent_its_budget_goes_on_once_it_is_raised(server):
     server.api.post("/sweeps", json=choice("thrifty", budget_usd=0, params={"max_tokens": 9})).raise_for_status()
-    wait_until(lambda: "budget" in [wait["kind"] for wait in server.api.get("/sweeps/thrifty").json()["waits"]])
+    (wait,) = wait_until(
+        lambda: [wait for wait in server.api.get("/sweeps/thrifty").json()["waits"] if wait["kind"] == "budget"]
+    )
+    assert wait["message"].endswith("is spent. Raise the budget to go on.")
     server.api.put("/sweeps/thrifty/budget", json={"budget_usd": 1}).raise_for_status()
     assert server.finished("thrifty")["done"] == 5
     assert yaml.safe_load(server.api.get("/sweeps/thrifty/file").text)["budget_usd"] == 1

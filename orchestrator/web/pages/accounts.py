@@ -7,7 +7,7 @@ from typing import Any
 from nicegui import ui
 
 from orchestrator.dispatch.playground import retry_accounts
-from orchestrator.dispatch.status import describe_park
+from orchestrator.dispatch.status import USAGE_OF_LIMIT, describe_park
 from orchestrator.web.pages.frame import frame
 from orchestrator.web.pages.loading import Panel, act, site
 from orchestrator.web.pages.widgets import Text, Tone, bar, box, button, empty, heading, moment, notice, tag, titled
@@ -16,14 +16,14 @@ Row = dict[str, Any]
 
 _EVERY_S = 2
 _TONES: dict[str, Tone] = {"ready": "good", "bad_key": "bad", "bad_model": "bad"}
-_USAGE = {
-    "Calls in flight": ("in_flight", "concurrency"),
-    "Calls, last minute": ("requests_last_minute", "rpm"),
-    "Tokens, last minute": ("tokens_last_minute", "tpm"),
-    "Calls today": ("requests_today", "rpd"),
-    "Tokens today": ("tokens_today", "tpd"),
+_LABELS = {
+    "concurrency": "Calls in flight",
+    "rpm": "Calls, last minute",
+    "tpm": "Tokens, last minute",
+    "rpd": "Calls today",
+    "tpd": "Tokens today",
 }
-_COUNTERS = {used for used, _ in _USAGE.values()}
+_COUNTERS = set(USAGE_OF_LIMIT.values())
 
 
 @ui.page("/accounts")
@@ -60,7 +60,7 @@ def _card(row: Row) -> list[Callable[[Row], None]]:
         elif row["parked_models"]:
             notice(f"These of its models are parked: {', '.join(row['parked_models'])}.")
         with box("fields"):
-            updates = [_meter(row, label, used, limit) for label, (used, limit) in _USAGE.items()]
+            updates = [_meter(row, _LABELS[limit], used, limit) for limit, used in USAGE_OF_LIMIT.items()]
         Text(f"The day's counts reset at {moment(row['day_resets_at'])}.", "muted small")
     return updates
 
