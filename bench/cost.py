@@ -1,12 +1,14 @@
 """The marginal CPU of a job: the same work through us and through each peer.
 
 Each is run at two sizes, and the difference in CPU is divided by the difference in jobs, so start-up does not count.
+A shared machine's speed drifts, so they take turns for several rounds, and the medians are compared.
 """
 
 import argparse
 import json
 import random
 from pathlib import Path
+from statistics import median
 
 from bench.measure import Targets, Usage, fresh_rig, measure_command, measure_process
 from bench.peers import runs
@@ -58,18 +60,24 @@ def _run_ours(rig: Rig) -> tuple[Usage, int]:
     return usage, rig.query("select correct from accuracy where all_k")[0]["correct"]
 
 
+def marginal_ms(who: str) -> float:
+    few, many = SIZES.get(who, USUAL_SIZES)
+    (small, _), (large, correct) = run_once(who, few), run_once(who, many)
+    parts = {name: (large.cpu_s[name] - small.cpu_s[name]) / (many - few) * 1000 for name in large.cpu_s}
+    shares = ", ".join(f"{name} {ms:.3f}" for name, ms in parts.items())
+    print(f"{who:14} {sum(parts.values()):6.2f} ms a job ({shares}); {many:,} jobs took {large.wall_s:.0f} s, ", end="")
+    print(f"{correct:,} right, at most {max(large.peak_mb.values()):,} MB in a process", flush=True)
+    return sum(parts.values())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("who", nargs="*", default=["infersweep", *runs.PEERS])
-    targets, cost_ms = Targets(), {}
-    for who in parser.parse_args().who:
-        few, many = SIZES.get(who, USUAL_SIZES)
-        (small, _), (large, correct) = run_once(who, few), run_once(who, many)
-        parts = {name: (large.cpu_s[name] - small.cpu_s[name]) / (many - few) * 1000 for name in large.cpu_s}
-        cost_ms[who] = sum(parts.values())
-        shares = ", ".join(f"{name} {ms:.3f}" for name, ms in parts.items())
-        print(f"{who:14} {cost_ms[who]:6.2f} ms a job ({shares}); {many:,} jobs took {large.wall_s:.0f} s, ", end="")
-        print(f"{correct:,} right, at most {max(large.peak_mb.values()):,} MB in a process", flush=True)
+    parser.add_argument("--rounds", type=int, default=3)
+    options, targets = parser.parse_args(), Targets()
+    rounds = [{who: marginal_ms(who) for who in options.who} for _ in range(options.rounds)]
+    cost_ms = {who: median(each[who] for each in rounds) for who in options.who}
+    print("Medians:", ", ".join(f"{who} {ms:.2f} ms" for who, ms in cost_ms.items()))
     for peer, times_less in (("lm-eval", 1), ("lm-eval-cache", 3), ("inspect", 20)):
         if peer in cost_ms and "infersweep" in cost_ms:
             ratio = cost_ms[peer] / cost_ms["infersweep"]
