@@ -17,6 +17,12 @@ from orchestrator.sweeps.sweep import Sweep
 
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _REPEATS_AT_ONCE = 2000
+# Of the columns in each `copy_` query. In binary, JSON and a uuid travel as their plain bytes.
+_WIRE_TYPES = {
+    "samples": ["int8", "int4", "text", "text", "int4", "text", "text", "text", "text", "text", "text", "int4"],
+    "sample_texts": ["int8", "text", "text", "text", "text", "text"],
+    "prompts": ["int8", "int8", "bytea", "bytea"],
+}
 
 Row = dict[str, Any]
 
@@ -75,7 +81,7 @@ class JobWriter:
                 digest = hashlib.blake2b(messages, digest_size=16).hexdigest()
                 if digest not in known_prompts:
                     known_prompts[digest] = next(prompt_ids)
-                    new_prompts.append((known_prompts[digest], sample_id, digest, messages.decode()))
+                    new_prompts.append((known_prompts[digest], sample_id, bytes.fromhex(digest), messages))
                 judged_by = orjson.dumps([sample.kind, sample.expected, people, sample.truth, measured]) + self._judging
                 wanted.append(
                     {
@@ -107,6 +113,7 @@ class JobWriter:
 
     def _copy(self, table: str, rows: Iterable[tuple[Any, ...]]) -> None:
         with self._db.cursor() as cursor, cursor.copy(_SQL[f"copy_{table}"]) as copy:
+            copy.set_types(_WIRE_TYPES[table])
             for row in rows:
                 copy.write_row(row)
 

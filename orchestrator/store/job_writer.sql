@@ -22,13 +22,13 @@ select array(select nextval(%(sequence)s) from generate_series(1, %(count)s)) as
 
 -- name: copy_samples
 copy samples (id, sweep_id, dataset, sample_id, k, kind, expected, template, name_set, pair_id, verdict, shortest_k)
-from stdin;
+from stdin (format binary);
 
 -- name: copy_sample_texts
-copy sample_texts (sample, story, question, truth, detail, people) from stdin;
+copy sample_texts (sample, story, question, truth, detail, people) from stdin (format binary);
 
 -- name: copy_prompts
-copy prompts (id, sample, digest, messages) from stdin;
+copy prompts (id, sample, digest, messages) from stdin (format binary);
 
 -- name: wanted_jobs
 -- Opens each of the two queries below. Only a pilot has prompts with fewer `repeats` than the sweep.
