@@ -13,11 +13,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-import redis.asyncio
+import redis
 
 from orchestrator.dispatch.board import parse_account
 from orchestrator.dispatch.feeder import feed_while_leading
-from orchestrator.dispatch.queues import JUDGE_QUEUE, REDIS_TIMEOUTS, SIMILARITY_QUEUE, call_queue, open_redis
+from orchestrator.dispatch.queues import JUDGE_QUEUE, SIMILARITY_QUEUE, call_queue, open_redis
 from orchestrator.embedded.services import Services
 from orchestrator.errors import ServiceError
 from orchestrator.store.database import first_line
@@ -25,6 +25,7 @@ from workers.calls.call import CallBatch, read_calls
 from workers.calls.runner import AccountRunner
 from workers.context import Context
 from workers.intake import Intake
+from workers.limits.client import open_async_redis
 from workers.link import Link, Row
 from workers.recorder import HeldBatch, Recorder
 from workers.stages.programs import ProgramStage
@@ -50,7 +51,7 @@ class Worker:
         name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
         self._links = [Link(services.database_url) for _ in range(3)]  # so that none waits behind another
         self._recorder = Recorder(self._links[1], name)
-        limits = redis.asyncio.Redis.from_url(services.redis_url, **REDIS_TIMEOUTS)
+        limits = open_async_redis(services.redis_url)
         self._context = Context(name, self._links[0], limits, self._recorder, options.max_in_flight)
         self._queues = open_redis(services.redis_url)
         self._intake = Intake(self._queues, self._links[2], name, self._deliver)
