@@ -12,6 +12,7 @@ from orchestrator.units import counted, dollars, without_middle
 _LONGEST_QUESTION = 200
 _CHANGE_NAMES = {
     "length": "reply length",
+    "shortest_length": "length of short replies",
     "prompt_tokens": "prompt tokens",
     "served_id": "served id",
     "unanswered": "replies with no answer",
@@ -116,5 +117,7 @@ def _change(change: Change) -> str:
     if change.kind == "unanswered":
         return f"{now:.0%} of its replies are cut or give no answer, against {before:.0%}."
     if change.kind == "length":
-        return f"A typical reply has {now:,.0f} tokens, against {before:,.0f}."
+        return f"A typical reply has {counted(round(float(now)), 'token')}, against {before:,.0f}."
+    if change.kind == "shortest_length":
+        return f"Where replies are shortest, a typical one has {counted(round(float(now)), 'token')}, against {before:,.0f}."
     return f"The same prompts count as {now:,.0f} tokens, against {before:,.0f}: another chat template or tokenizer."

@@ -14,10 +14,9 @@ import numpy as np
 
 from orchestrator.stats.clustered import Clustered, Floats
 from orchestrator.stats.horizon import Fit, Level
-from orchestrator.stats.sequence import sequence_z
 
 Verdict = Literal["same", "changed", "better", "worse", "undecided"]
-ChangeKind = Literal["length", "prompt_tokens", "served_id", "unanswered"]
+ChangeKind = Literal["length", "shortest_length", "prompt_tokens", "served_id", "unanswered"]
 
 MARGIN = 0.08  # of accuracy
 MOST_CALLS = 1500
@@ -30,7 +29,8 @@ _GROWTH = 1.4
 _LEAST_FOR_SAME = 80  # a change of length needs about this many to show
 _Z_DIFFERENT = 2.6  # allows for the many looks
 _Z_NOT_WORSE = 1.96
-_CHANGE_ERROR_RATE = 0.02  # of each sign of change that is a matter of chance
+# 1% for each sign of change that can be chance. Accuracy alone ends a check, so each is tested at that one look.
+_Z_CHANGED = 2.58
 _LEAST_LENGTH_RATIO = 1.05
 _LEAST_PAIRS = 8
 
@@ -124,8 +124,7 @@ def compare(pairs: Sequence[Pair], margin: float = MARGIN, *, is_last: bool = Fa
     if clusters < 2:
         return Comparison("undecided", len(asked))
     difference, se = _difference(pairs, clusters)
-    # As Student's t does, few clusters widen the interval.
-    reach = se * (1 + (_Z_DIFFERENT**2 + 1) / (4 * (clusters - 1)))
+    reach = se * _widening(_Z_DIFFERENT, clusters)
     low, high = difference - _Z_DIFFERENT * reach, difference + _Z_DIFFERENT * reach
     changes = list(
         _changes([(pair.reference, pair.model, pair.cluster) for pair in pairs if pair.reference and pair.model])
@@ -188,10 +187,11 @@ def _changes(both: Sequence[tuple[Reply, Reply, int]]) -> Iterator[Change]:
         (old.output_tokens, new.output_tokens, at) for old, new, at in both if old.output_tokens and new.output_tokens
     ]
     if len(written) >= _LEAST_PAIRS:
-        before, now, clusters = np.array(written, dtype=np.float64).T
-        ratio = Clustered.of(np.log(now / before), clusters.astype(np.int64))
-        if abs(ratio.mean) > math.log(_LEAST_LENGTH_RATIO) and _is_not_zero(ratio):
-            yield Change("length", math.exp(np.log(before).mean()), math.exp(np.log(now).mean()))
+        # A model may write less on easy prompts and more on hard ones. Sorting by the product favours neither side.
+        written.sort(key=lambda each: each[0] * each[1])
+        shortest = written[: max(round(_EASY_SHARE * len(written)), _LEAST_PAIRS)]
+        if change := _length_change("length", written) or _length_change("shortest_length", shortest):
+            yield change
 
     if len(both) >= _LEAST_PAIRS:
         before, now, clusters = np.array([(old.unanswered, new.unanswered, at) for old, new, at in both]).T
@@ -204,9 +204,21 @@ def _changes(both: Sequence[tuple[Reply, Reply, int]]) -> Iterator[Change]:
         yield Change("served_id", old_ids.most_common(1)[0][0], new_ids.most_common(1)[0][0])
 
 
+def _length_change(kind: ChangeKind, written: Sequence[tuple[float, float, int]]) -> Change | None:
+    before, now, clusters = np.array(written, dtype=np.float64).T
+    ratio = Clustered.of(np.log(now / before), clusters.astype(np.int64))
+    if abs(ratio.mean) <= math.log(_LEAST_LENGTH_RATIO) or not _is_not_zero(ratio):
+        return None
+    return Change(kind, math.exp(np.log(before).mean()), math.exp(np.log(now).mean()))
+
+
 def _is_not_zero(found: Clustered, *, padded: bool = False) -> bool:
-    """By a confidence sequence, so that it holds at every look."""
     if found.clusters < _LEAST_PAIRS:
         return False
     variance = found.se**2 + padded * 2 / found.clusters**2
-    return abs(found.mean) > sequence_z(found.clusters, _CHANGE_ERROR_RATE) * math.sqrt(variance)
+    return abs(found.mean) > _Z_CHANGED * _widening(_Z_CHANGED, found.clusters) * math.sqrt(variance)
+
+
+def _widening(z: float, clusters: int) -> float:
+    """As Student's t does, few clusters widen an interval."""
+    return 1 + (z**2 + 1) / (4 * (clusters - 1))
