@@ -1,4 +1,4 @@
-"""The rows that are one model at several efforts, and each model's size."""
+"""The rows that are one model at several efforts, and each model's size and training step."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -19,7 +19,8 @@ class Variant:
     model: str  # the row's name, such as big@low
     base: str
     effort: str | int | None  # a level, or a thinking budget
-    size: float | None
+    size: float | None = None
+    step: int | None = None
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,11 @@ class SameLength:
 @read_once
 def variants(results: Results) -> dict[str, Variant]:
     """By name, for every model of the sweep."""
-    found = {name: Variant(name, name, None, None) for name in results.names("model")}
+    found = {name: Variant(name, name, None) for name in results.names("model")}
     for entry in results.sweep.spec.get("models", []):
         if isinstance(entry, dict) and entry.get("name") in found:
             name, effort = entry["name"], entry.get("effort")
-            found[name] = Variant(name, name.removesuffix(f"@{effort}"), effort, entry.get("size"))
+            found[name] = Variant(name, name.removesuffix(f"@{effort}"), effort, entry.get("size"), entry.get("step"))
     return found
 
 

@@ -43,11 +43,11 @@ class Watcher(Protocol):
 
 def prepare_local_models(sweep: Sweep) -> None:
     """Here, and not in a worker, so that the user sees the downloads."""
-    for route in sweep.routes:
-        if sweep.spec.accounts[route.account].runs_here:
-            from orchestrator.embedded.models import prepare_model
+    local = [route.provider_model for route in sweep.routes if sweep.spec.accounts[route.account].runs_here]
+    if local:
+        from orchestrator.embedded.models import prepare_models
 
-            prepare_model(route.provider_model)
+        prepare_models(dict.fromkeys(local))
 
 
 def _tell_of_repointings(

@@ -1,7 +1,8 @@
-"""A Hugging Face checkpoint: whether our converter takes it, and what tells one folder's model from another's."""
+"""A Hugging Face checkpoint: its files, whether our converter takes it, and what tells it from another."""
 
 import hashlib
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,57 +11,84 @@ from orchestrator.embedded.programs import make_readable_folder
 from orchestrator.errors import InputError
 from orchestrator.paths import cache_dir
 
-FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+CONFIG, ADAPTER_CONFIG = "config.json", "adapter_config.json"
+CONVERTED_FILES = (CONFIG, "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 TEMPLATE_FILE = "chat_template.jinja"  # newer checkpoints have it, and older ones have the template in their config
-BASE_MODEL_MARK = "no-chat-template"  # a file beside the converted model
+BASE_MODEL_MARK = "no-chat-template"  # a file beside the prepared model
+
+# A trainer's folder also has its optimiser's state, which is large and no part of the model.
+SETTINGS = (
+    *(CONFIG, ADAPTER_CONFIG, "generation_config.json", "*processor_config.json", "*.index.json", "chat_template.*"),
+    *("tokenizer*", "special_tokens_map.json", "added_tokens.json", "vocab.*", "merges.txt", "*.model", "*.tiktoken"),
+)
+WEIGHTS = ("*model*.safetensors", "*model*.bin")  # the first that matches
 
 _SMOLLM2_VOCABULARY = 49152
-_OTHER_WAYS = "Serve it yourself, as with vLLM, and give its `base_url`; or convert it to a GGUF file with llama.cpp."
+
+Files = Mapping[str, Path]  # by name
 
 
-def check_config(name: str, config_file: Path) -> None:
+def read_config(file: Path) -> dict[str, Any]:
     try:
-        config: Any = json.loads(config_file.read_bytes())
+        config = json.loads(file.read_bytes())
     except ValueError as error:
-        raise InputError(f"It is not JSON: {error}.", str(config_file)) from None
-    if not isinstance(config, dict) or not _is_like_smollm2(config):
-        raise InputError(
-            f"`local` converts only checkpoints with SmolLM2's architecture, which {name} is not. {_OTHER_WAYS}"
-        )
+        raise InputError(f"It is not JSON: {error}.", str(file)) from None
+    if not isinstance(config, dict):
+        raise InputError("It is not a mapping of settings.", str(file))
+    return config
 
 
-def check_folder(folder: Path) -> None:
-    if (folder / "adapter_config.json").exists() and not (folder / "model.safetensors").exists():
-        raise InputError(f"{folder} holds an adapter. Merge it into its model, and save that with its tokenizer.")
-    if (folder / "config.json").is_file():
-        check_config(str(folder), folder / "config.json")
-    missing = [name for name in FILES if not (folder / name).is_file()]
-    if missing:
-        raise InputError(f"{folder} has no {', '.join(missing)}. Save the model there as one file, with its tokenizer.")
+def weights_in(folder: Path) -> list[Path]:
+    for pattern in WEIGHTS:
+        if found := list(folder.glob(pattern)):
+            return found
+    return []
 
 
 def files_in(folder: Path) -> dict[str, Path]:
-    return {name: folder / name for name in (*FILES, TEMPLATE_FILE) if (folder / name).is_file()}
+    found = [file for pattern in SETTINGS for file in folder.glob(pattern)] + weights_in(folder)
+    return {file.name: file for file in sorted(found) if file.is_file()}
 
 
-def folder_digest(folder: Path) -> str:
-    """Of its contents, so that a copy is the same model. It is remembered for as long as the files stay as they are."""
-    files = files_in(folder)
-    states = [(str(file), (status := file.stat()).st_size, status.st_ctime_ns) for file in files.values()]
-    remembered = cache_dir() / "models" / "digests" / short_digest(repr(states))
-    if remembered.exists() and (known := remembered.read_text()):
-        return known
-    hashes = []
-    for file in files.values():
-        with file.open("rb") as content:
-            hashes.append(hashlib.file_digest(content, "sha256").hexdigest())
-    digest = hashlib.sha256(" ".join(hashes).encode()).hexdigest()[:12]
-    make_readable_folder(remembered.parent)
-    remembered.write_text(digest)
-    return digest
+def base_of(folder: Path) -> Path | str | None:
+    """The folder or repository of the model that an adapter was trained on. None of a whole model."""
+    if (folder / CONFIG).is_file() and any(not file.name.startswith("adapter") for file in weights_in(folder)):
+        return None
+    if not (folder / ADAPTER_CONFIG).is_file():
+        return None
+    named = read_config(folder / ADAPTER_CONFIG).get("base_model_name_or_path")
+    if not named or not isinstance(named, str):
+        raise InputError("It names no model in `base_model_name_or_path`.", str(folder / ADAPTER_CONFIG))
+    # A relative path is from where the trainer ran, which is usually above its checkpoints.
+    for start in folder.parents:
+        if (start / named / CONFIG).is_file():
+            return start / named
+    if named.startswith(("/", ".")):
+        raise InputError(f"Its base model is not at {named}. Correct the path.", str(folder / ADAPTER_CONFIG))
+    return named
 
 
-def _is_like_smollm2(config: dict[str, Any]) -> bool:
+def check_folder(folder: Path) -> None:
+    if not weights_in(folder):
+        inner = sorted(each.parent for each in folder.glob(f"*/*{CONFIG}") if weights_in(each.parent))
+        advice = f" Name one inside it, such as {inner[0].name}, or all with `/*`." if inner else ""
+        raise InputError(f"{folder} has no weights, such as model.safetensors.{advice}")
+    if base_of(folder):
+        return
+    if not (folder / CONFIG).is_file():
+        raise InputError(f"{folder} has no {CONFIG}. Save the model there with `save_pretrained`.")
+    read_config(folder / CONFIG)
+    # Transformers would make up an empty tokenizer, and the model would read nothing.
+    if not any(name.startswith(("tokenizer.", "vocab.")) or name.endswith(".model") for name in files_in(folder)):
+        raise InputError(f"{folder} has no tokenizer.json. Save the tokenizer there too.")
+
+
+def can_convert(files: Files) -> bool:
+    is_whole = ADAPTER_CONFIG not in files and all(name in files for name in CONVERTED_FILES)
+    return is_whole and is_like_smollm2(read_config(files[CONFIG]))
+
+
+def is_like_smollm2(config: Mapping[str, Any]) -> bool:
     rope = config.get("rope_parameters") or config.get("rope_scaling") or {}
     return (
         config.get("model_type") == "llama"
@@ -68,3 +96,32 @@ def _is_like_smollm2(config: dict[str, Any]) -> bool:
         and rope.get("rope_type", rope.get("type", "default")) == "default"
         and not any(map(config.get, ("attention_bias", "mlp_bias", "quantization_config")))
     )
+
+
+def chat_template(files: Files) -> Any:
+    if TEMPLATE_FILE in files:
+        return files[TEMPLATE_FILE].read_text("utf-8")
+    for name in ("chat_template.json", "tokenizer_config.json"):
+        if name in files and (template := read_config(files[name]).get("chat_template")):
+            return template
+    return None
+
+
+def folder_digest(folder: Path) -> str:
+    """Of its contents, so that saving it again changes nothing. It is remembered while the files stay as they are."""
+    files = list(files_in(folder).values())
+    base = base_of(folder)
+    if isinstance(base, Path):
+        files += files_in(base).values()
+    states = [(str(file), (status := file.stat()).st_size, status.st_ctime_ns) for file in files]
+    remembered = cache_dir() / "models" / "digests" / short_digest(repr(states))
+    if remembered.exists() and (known := remembered.read_text()):
+        return known
+    hashes = []
+    for file in files:
+        with file.open("rb") as content:
+            hashes.append(hashlib.file_digest(content, "sha256").hexdigest())
+    digest = hashlib.sha256(" ".join(hashes).encode()).hexdigest()[:12]
+    make_readable_folder(remembered.parent)
+    remembered.write_text(digest)
+    return digest

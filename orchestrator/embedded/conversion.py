@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from orchestrator.embedded.checkpoints import FILES, TEMPLATE_FILE
+from orchestrator.embedded.checkpoints import CONVERTED_FILES, Files, chat_template
 
 _KEYS = gguf.Keys
 _COUNTS = {
@@ -25,11 +25,9 @@ _COUNTS = {
 _REALS = {_KEYS.Rope.FREQ_BASE: "rope_theta", _KEYS.Attention.LAYERNORM_RMS_EPS: "rms_norm_eps"}
 
 
-def convert(name: str, files: dict[str, Path], target: Path) -> bool:
-    """`files` holds the path of each of the checkpoint's. Returns whether it has a chat template."""
-    config, tokenizer, chat = (json.loads(files[file].read_bytes()) for file in FILES[:3])
+def convert(name: str, files: Files, target: Path) -> None:
+    config, tokenizer = (json.loads(files[file].read_bytes()) for file in CONVERTED_FILES[:2])
     config |= config.get("rope_parameters") or {}  # where Transformers 5 puts rope_theta
-    template = files[TEMPLATE_FILE].read_text("utf-8") if TEMPLATE_FILE in files else chat.get("chat_template")
     head_size = config["hidden_size"] // config["num_attention_heads"]
     writer = gguf.GGUFWriter(target, arch="llama")
     writer.add_name(name)
@@ -38,7 +36,7 @@ def convert(name: str, files: dict[str, Path], target: Path) -> bool:
     for key, source in _REALS.items():
         writer.add_float32(key.format(arch="llama"), config[source])
     writer.add_rope_dimension_count(head_size)
-    _describe_tokenizer(writer, tokenizer, config, template)
+    _describe_tokenizer(writer, tokenizer, config, chat_template(files))
 
     gguf_names = gguf.TensorNameMap(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     for checkpoint_name, values in _tensors(files["model.safetensors"]):
@@ -50,7 +48,6 @@ def convert(name: str, files: dict[str, Path], target: Path) -> bool:
         writer.add_tensor(f"{gguf_names[layer]}.{role}", gguf.quantize(values, encoding), raw_dtype=encoding)
     for step in (writer.write_header_to_file, writer.write_kv_data_to_file, writer.write_tensors_to_file, writer.close):
         step()
-    return bool(template)
 
 
 def rotary_row_order(rows: int, head_size: int) -> list[int]:
@@ -66,7 +63,7 @@ def _tensors(weights: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
 
 
 def _describe_tokenizer(
-    writer: gguf.GGUFWriter, tokenizer: dict[str, Any], config: dict[str, Any], chat_template: str | None
+    writer: gguf.GGUFWriter, tokenizer: dict[str, Any], config: dict[str, Any], template: str | None
 ) -> None:
     tokens = {number: (text, gguf.TokenType.NORMAL) for text, number in tokenizer["model"]["vocab"].items()}
     tokens |= {added["id"]: (added["content"], gguf.TokenType.CONTROL) for added in tokenizer["added_tokens"]}
@@ -74,8 +71,8 @@ def _describe_tokenizer(
     # Older files write a merge as "a b", newer ones as a pair.
     merges = [" ".join(merge) if isinstance(merge, list) else merge for merge in tokenizer["model"]["merges"]]
 
-    if chat_template:
-        writer.add_chat_template(chat_template)
+    if template:
+        writer.add_chat_template(template)
     writer.add_add_bos_token(False)  # the template writes it
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_bos_token_id(config["bos_token_id"])

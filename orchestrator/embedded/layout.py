@@ -32,7 +32,7 @@ KEY_VARIABLE = "LLAMA_API_KEY"
 
 @dataclass(frozen=True)
 class Recipe:
-    protocol: Literal["postgres", "redis", "llama"]
+    protocol: Literal["postgres", "redis", "llama", "transformers"]
     command: list[str]
     address: str  # a socket's path, or a port on loopback
     url: str

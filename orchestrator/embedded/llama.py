@@ -29,13 +29,23 @@ class Settings:
 
 
 def read_settings() -> Settings:
-    context = os.environ.get("INFERSWEEP_LOCAL_CONTEXT") or str(DEFAULT_CONTEXT_TOKENS)
+    return Settings(read_context() or DEFAULT_CONTEXT_TOKENS, exact=os.environ.get("INFERSWEEP_LOCAL_EXACT") == "1")
+
+
+def read_context() -> int | None:
+    context = os.environ.get("INFERSWEEP_LOCAL_CONTEXT")
+    if not context:
+        return None
     if not (context.isdecimal() and len(context) < 10 and int(context) in _CONTEXT_RANGE_TOKENS):
         raise InputError(
             f"'{context}' is not a number of tokens from {_CONTEXT_RANGE_TOKENS[0]} to {_CONTEXT_RANGE_TOKENS[-1]}.",
             where="INFERSWEEP_LOCAL_CONTEXT",
         )
-    return Settings(int(context), exact=os.environ.get("INFERSWEEP_LOCAL_EXACT") == "1")
+    return int(context)
+
+
+def devices() -> dict[str, str]:
+    return {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
 
 
 def program() -> Path:
@@ -54,14 +64,13 @@ def prepare(model: Path, settings: Settings) -> Recipe:
         "--host": "127.0.0.1",
         "--port": port,
     }
-    devices = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
     return Recipe(
         protocol="llama",
         command=[str(server), *(str(word) for option in options.items() for word in option), *_tuning(settings)],
         address=str(port),
         url=f"http://127.0.0.1:{port}/v1",
         stop_signal=signal.SIGKILL,  # it has nothing to save
-        environment={KEY_VARIABLE: secrets.token_urlsafe(32), **_SLEEPING_THREADS, **devices},
+        environment={KEY_VARIABLE: secrets.token_urlsafe(32), **_SLEEPING_THREADS, **devices()},
         outlives_supervisor=False,
     )
 

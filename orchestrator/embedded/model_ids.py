@@ -1,4 +1,4 @@
-"""What a `local` model id means: a GGUF file on disk, one on the Hub, or a checkpoint that we convert."""
+"""What a `local` model id means: a GGUF file on disk, one on the Hub, or a checkpoint in either place."""
 
 import re
 from dataclasses import dataclass
@@ -13,12 +13,13 @@ _WITH_DIGEST = re.compile(r"(/.+)@([0-9a-f]{12})")
 _HUB_FILE = re.compile(r"(\w[\w.-]*/\w[\w.-]*)/((?:\w[\w.+ -]*/)*\w[\w.+ -]*\.gguf)", re.ASCII | re.IGNORECASE)
 _PART = re.compile(r"(.+)-\d{5}-of-(\d{5})\.gguf")
 _LONGEST_ID = 4096  # characters
+CONVERTED_ENDING = "-Q8_0.gguf"
 
 
 @dataclass(frozen=True)
 class HubModel:
     repo: str
-    file: str | None  # None: convert the repository's checkpoint
+    file: str | None  # None: the repository's checkpoint
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,11 @@ def check_gguf(path: Path) -> None:
     with path.open("rb") as file:
         if file.read(4) != b"GGUF":
             raise InputError(f"{path} is not a GGUF file. If it is a Git LFS pointer, download the file itself.")
+
+
+def folder_beside(converted: Path) -> Path:
+    """What stands for a checkpoint's GGUF file where we cannot convert it."""
+    return converted.with_name(converted.name.removesuffix(CONVERTED_ENDING))
 
 
 def parts_of(file: str) -> list[str]:

@@ -1,27 +1,45 @@
-"""The server side of the `local` provider: one llama.cpp server for each model, shared among processes."""
+"""The server side of the `local` provider: one server for each model, shared among processes."""
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from orchestrator.embedded import leases, llama
-from orchestrator.embedded.checkpoints import BASE_MODEL_MARK
+import psutil
+
+from orchestrator.embedded import leases, llama, transformers_server
+from orchestrator.embedded.checkpoints import BASE_MODEL_MARK, CONFIG
 from orchestrator.embedded.children import run_task
 from orchestrator.embedded.layout import short_digest
 from orchestrator.embedded.locks import locked
-from orchestrator.embedded.model_ids import Folder, HubModel, check_gguf, locate, parts_of
+from orchestrator.embedded.model_ids import (
+    CONVERTED_ENDING,
+    Folder,
+    HubModel,
+    check_gguf,
+    folder_beside,
+    locate,
+    parts_of,
+)
 from orchestrator.embedded.programs import make_readable_folder
 from orchestrator.errors import InputError, ServiceError
 from orchestrator.paths import cache_dir
 
 
 @dataclass(frozen=True)
-class ModelServer:
+class LlamaServer:
     base_url: str
     api_key: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class TransformersServer:
+    base_url: str
+    socket: str
+    model: str  # the only name that it answers to
+    context_tokens: int | None
 
 
 def resolve_model(model_id: str, base_dir: Path) -> str:
@@ -30,67 +48,94 @@ def resolve_model(model_id: str, base_dir: Path) -> str:
     return model_id if isinstance(found, HubModel) else str(found)
 
 
-def prepare_model(model_id: str) -> None:
+def prepare_model(model_id: str) -> Path:
     """Fetch whatever serving this model needs, with progress on stderr. Quick once it is all here."""
-    _model_file(model_id)
-    llama.program()
+    path = _model_path(model_id)
+    if path.is_dir():
+        transformers_server.require_installed(model_id)
+    else:
+        llama.program()
+    return path
+
+
+def prepare_models(model_ids: Iterable[str]) -> None:
+    """A sweep's models take turns, so all are loaded at once."""
+    folders = [path for path in map(prepare_model, model_ids) if path.is_dir()]
+    needed = sum(file.stat().st_size for folder in folders for file in folder.iterdir())
+    memory = psutil.virtual_memory().total
+    if len(folders) > 1 and needed > memory:
+        raise InputError(
+            f"These {len(folders)} local models need {needed / 1e9:,.0f} GB at once, and this machine has "
+            f"{memory / 1e9:,.0f} GB. Run fewer in each sweep. `report` can show several sweeps together."
+        )
 
 
 @contextmanager
-def serve_model(model_id: str, *, to_chat: bool = True) -> Iterator[ModelServer]:
+def serve_model(model_id: str, *, to_chat: bool = True) -> Iterator[LlamaServer | TransformersServer]:
     """Hold the model's server for the block. If it has died, leave and enter again: that waits for its successor."""
-    file, settings = _model_file(model_id), llama.read_settings()
-    if to_chat and file.with_name(BASE_MODEL_MARK).exists():
+    path, settings = _model_path(model_id), llama.read_settings()
+    if to_chat and path.with_name(BASE_MODEL_MARK).exists():
         raise InputError(
             f"{model_id} has no chat template, so it is a base model. Set `api: completions`, or --api completions."
         )
-    status = file.stat()
+    status = path.stat()
     # A file that was replaced is another model, which a lingering server must not answer for.
-    identity = short_digest(f"{file} {status.st_size} {status.st_mtime_ns} {settings}")
-    label = re.sub(r"[^\w.-]", "_", file.stem, flags=re.ASCII)[:60]
+    identity = short_digest(f"{path} {status.st_size} {status.st_mtime_ns} {settings} {llama.read_context()}")
+    label = re.sub(r"[^\w.-]", "_", path.name.removesuffix(".gguf"), flags=re.ASCII)[:60]
     name = f"{label}-{identity}"
-    with leases.lease({name: lambda _: llama.prepare(file, settings)}) as recipes:
-        yield ModelServer(recipes[name].url, recipes[name].api_key)
+    if not path.is_dir():
+        with leases.lease({name: lambda _: llama.prepare(path, settings)}) as recipes:
+            yield LlamaServer(recipes[name].url, recipes[name].api_key)
+        return
+    transformers_server.require_installed(model_id)
+    with leases.lease({name: lambda slot: transformers_server.prepare(path, slot)}) as recipes:
+        _model_path(model_id)  # its folder may have changed while it loaded
+        recipe = recipes[name]
+        yield TransformersServer(recipe.url, recipe.address, path.name, transformers_server.context_of(path))
 
 
-def _model_file(model_id: str) -> Path:
+def _model_path(model_id: str) -> Path:
+    """A GGUF file for llama.cpp, or a folder for Transformers."""
     found = locate(model_id, Path())
     if isinstance(found, Path):
         return found
     if isinstance(found, Folder):
-        return _converted(found)
+        return _from_folder(found)
     try:
-        file = _fetched(found)
+        path = _from_the_hub(found)
     except (OSError, ServiceError) as error:
         raise ServiceError(
             f"Cannot fetch {model_id} from Hugging Face: {error}. Check the name, the network and, for a gated model, "
             "HF_TOKEN; or download a GGUF file and give its path."
         ) from error
-    check_gguf(file)
-    return file
+    if not path.is_dir():
+        check_gguf(path)
+    return path
 
 
-def _fetched(model: HubModel) -> Path:
-    file_name = Path(parts_of(model.file)[0]).name if model.file else f"{Path(model.repo).name}-Q8_0.gguf"
+def _from_the_hub(model: HubModel) -> Path:
+    file_name = Path(parts_of(model.file)[0]).name if model.file else Path(model.repo).name + CONVERTED_ENDING
     target = cache_dir() / "models" / short_digest(f"{model.repo}/{model.file}") / file_name
     with _making(target) as lock:
         if lock is not None:
             print(f"Fetching {model.file or model.repo} from Hugging Face (once)", file=sys.stderr)
             run_task("orchestrator.embedded.hub", [model.repo, model.file or "", target], lock=lock)
-    return target
+    return _made(target) or target
 
 
-def _converted(folder: Folder) -> Path:
-    target = cache_dir() / "models" / folder.digest / f"{folder.path.name}-Q8_0.gguf"
+def _from_folder(folder: Folder) -> Path:
+    target = cache_dir() / "models" / short_digest(str(folder)) / (folder.path.name + CONVERTED_ENDING)
+    if target.exists():  # a copy, which outlasts its folder
+        return target
     with _making(target) as lock:
         if lock is not None:
             _check_unchanged(folder, target)
             try:
                 run_task("orchestrator.embedded.hub", [folder.path, "", target], lock=lock)
             except ServiceError as error:
-                raise InputError(f"Cannot convert the checkpoint in {folder.path}: {error}.") from error
-            _check_unchanged(folder, target)  # a trainer may have saved over it meanwhile
-    return target
+                raise InputError(f"Cannot use the checkpoint in {folder.path}: {error}.") from error
+        _check_unchanged(folder, target)  # a trainer may have saved over it meanwhile
+    return _made(target) or target
 
 
 def _check_unchanged(folder: Folder, target: Path) -> None:
@@ -101,12 +146,19 @@ def _check_unchanged(folder: Folder, target: Path) -> None:
         )
 
 
+def _made(target: Path) -> Path | None:
+    if target.exists():
+        return target
+    folder = folder_beside(target)
+    return folder if (folder / CONFIG).exists() else None
+
+
 @contextmanager
 def _making(target: Path) -> Iterator[int | None]:
-    """The lock under which to make the file, or None if it is there."""
-    if target.exists():
+    """The lock under which to make the model, or None if it is there."""
+    if _made(target):
         yield None
         return
     make_readable_folder(target.parent)
     with locked(target.parent / "lock") as lock:
-        yield None if target.exists() else lock
+        yield None if _made(target) else lock

@@ -47,4 +47,9 @@ def _llama(connection: socket.socket, recipe: Recipe) -> bool:
     return connection.recv(4096).startswith(b"HTTP/1.1 200")
 
 
-_PROBES = {"postgres": _postgres, "redis": _redis, "llama": _llama}
+def _transformers(connection: socket.socket, recipe: Recipe) -> bool:
+    connection.sendall(b"GET /health HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
+    return connection.recv(4096).startswith(b"HTTP/1.1 200")
+
+
+_PROBES = {"postgres": _postgres, "redis": _redis, "llama": _llama, "transformers": _transformers}

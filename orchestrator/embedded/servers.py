@@ -15,7 +15,7 @@ import psutil
 from orchestrator.embedded.children import as_user, bare_environment, lending
 from orchestrator.embedded.layout import Recipe, Slot, make_private_folder
 
-_STOP_TIMEOUT_S = {"postgres": 120, "redis": 5, "llama": 5}
+_STOP_TIMEOUT_S = {"postgres": 120, "redis": 5, "llama": 5, "transformers": 5}
 _PR_SET_PDEATHSIG = 1
 
 

@@ -78,6 +78,8 @@ def _description() -> Iterator[tuple[str, str]]:
     for name, recipe in sorted(running.items()):
         if recipe.protocol == "llama":
             yield "Model server", f"{name} at {recipe.url}"
+        elif recipe.protocol == "transformers":
+            yield "Model server", f"{name} at {recipe.address}"
     if running or not (database_url and redis_url):
         yield "Logs", str(run)
 

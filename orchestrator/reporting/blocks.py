@@ -8,7 +8,7 @@ from orchestrator.reporting.formats import NAME, ColumnType
 from orchestrator.units import grouped, slug
 
 Link = Mapping[str, Any]  # the filter that selects the samples behind a figure
-Shape = Literal["intervals", "curves", "frontier", "boxes", "heatmap"]
+Shape = Literal["intervals", "curves", "frontier", "progress", "boxes", "heatmap"]
 
 _PLACES = ("sweep", "model", "dataset", "strategy", "k")
 

@@ -33,9 +33,9 @@ class Encoder:
         self._inputs = {
             given.name: np.int32 if "int32" in given.type else np.int64 for given in self._session.get_inputs()
         }
-        tokenizers.set_max_threads(1)
-        self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer)).compile()
-        self._truncation = tokenizers.Truncation(max_tokens)
+        self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(max_tokens)
         self._lower_case = lower_case
         self.max_chars = max_tokens * _CHARS_PER_TOKEN
 
@@ -57,7 +57,7 @@ class Encoder:
     def _token_ids(self, text: str) -> list[int]:
         text = text.strip()[: self.max_chars].encode(errors="replace").decode()
         text = text.lower() if self._lower_case else text
-        return list(self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids)
+        return list(self._tokenizer.encode(text).ids)
 
     def _pooled(self, rows: list[list[int]]) -> list[Vector]:
         ids = np.array(rows)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from orchestrator.prompts.strategy import BUILT_IN_STRATEGIES, StrategySpec, all
 from orchestrator.providers.own_terms import effort_params, overruled
 from orchestrator.stats.stopping.until import finds_horizons
 from orchestrator.sweeps.accounts import AccountSpec, params_of_accounts, serving
+from orchestrator.sweeps.checkpoint_globs import Runs, expand_globs, with_checkpoints
 from orchestrator.sweeps.models import ModelSpec
 from orchestrator.sweeps.names import Name
 from orchestrator.sweeps.params import merge_params
@@ -44,7 +46,7 @@ def load_sweep(
 
 
 def load_accounts(path: Path) -> dict[str, AccountSpec]:
-    return _accounts(_accounts_document(path), path.parent)
+    return _accounts(_accounts_document(path), path.parent)[0]
 
 
 def build_sweep(
@@ -142,7 +144,7 @@ def _accounts_document(path: Path) -> Document:
     return document.part("accounts") if isinstance(inner, dict) and "provider" not in inner else document
 
 
-def _accounts(document: Document, base_dir: Path) -> dict[str, AccountSpec]:
+def _accounts(document: Document, base_dir: Path) -> tuple[dict[str, AccountSpec], Runs]:
     names = zip(validated(_Named, document).root, document.data, strict=False)
     accounts = {name: validated(AccountSpec, document.part(as_written)) for name, as_written in names}
     return _locate_local_models(accounts, base_dir, document.where)
@@ -152,25 +154,25 @@ def _read_spec(document: Document, base_dir: Path) -> tuple[SweepSpec, Callable[
     accounts_file = document.data.get("accounts") if isinstance(document.data, dict) else None
     if not isinstance(accounts_file, str):
         spec = validated(SweepSpec, document)
-        accounts = _locate_local_models(spec.accounts, base_dir, lambda *keys: document.where("accounts", *keys))
-        return _with_paths(spec, accounts, base_dir), document.where
+        accounts, runs = _locate_local_models(spec.accounts, base_dir, partial(document.where, "accounts"))
+        return _with_paths(spec, accounts, runs, base_dir), document.where
 
     path = base_dir / Path(accounts_file).expanduser()
     with _placed(document.where("accounts")):
         elsewhere = _accounts_document(path)
-    accounts = _accounts(elsewhere, path.parent)
+    accounts, runs = _accounts(elsewhere, path.parent)
     inline = {name: account.model_dump(exclude_unset=True) for name, account in accounts.items()}
     spec = validated(SweepSpec, replace(document, data={**document.data, "accounts": inline}))
 
     def place(*keys: Any) -> str:
         return elsewhere.where(*keys[1:]) if keys[:1] == ("accounts",) else document.where(*keys)
 
-    return _with_paths(spec, accounts, base_dir), place
+    return _with_paths(spec, accounts, runs, base_dir), place
 
 
-def _with_paths(spec: SweepSpec, accounts: dict[str, AccountSpec], base_dir: Path) -> SweepSpec:
+def _with_paths(spec: SweepSpec, accounts: dict[str, AccountSpec], runs: Runs, base_dir: Path) -> SweepSpec:
     """Workers have no sweep file to be relative to."""
-    changes: dict[str, Any] = {"accounts": accounts}
+    changes: dict[str, Any] = {"accounts": accounts, "models": with_checkpoints(spec.models, runs)}
     if spec.metrics:
         changes["metrics"] = {
             name: str(folder) if model and (folder := relative_to(base_dir, model)).is_dir() else model
@@ -181,16 +183,21 @@ def _with_paths(spec: SweepSpec, accounts: dict[str, AccountSpec], base_dir: Pat
 
 def _locate_local_models(
     accounts: dict[str, AccountSpec], base_dir: Path, place: Callable[..., str]
-) -> dict[str, AccountSpec]:
+) -> tuple[dict[str, AccountSpec], Runs]:
     located = dict(accounts)
+    runs: Runs = {}
     for name, account in accounts.items():
         if account.runs_here:
             from orchestrator.embedded.models import resolve_model
 
             with _placed(place(name, "models")):
-                models = {model: resolve_model(model_id, base_dir) for model, model_id in account.models.items()}
+                model_ids, found = expand_globs(account.models, base_dir)
+                if named := found.keys() & {*account.prices, *account.model_limits}:
+                    raise InputError(f"'{min(named)}' is several checkpoints, so it takes no price or limits.")
+                models = {model: resolve_model(model_id, base_dir) for model, model_id in model_ids.items()}
             located[name] = account.model_copy(update={"models": models})
-    return located
+            runs |= found
+    return located, runs
 
 
 def _with_rows(spec: SweepSpec, place: Callable[..., str]) -> SweepSpec:

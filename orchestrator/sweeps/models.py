@@ -64,6 +64,7 @@ class ModelSpec(Strict):
     params: Params = {}  # noqa: RUF012 (pydantic copies defaults)
     effort: Efforts = None
     size: Annotated[float | None, BeforeValidator(_size)] = None
+    step: Annotated[int, Field(ge=0, lt=2**53)] | None = None  # of training
     strategies: Annotated[list[Label] | None, Field(min_length=1), BeforeValidator(_strategy_names)] = None
 
     @model_validator(mode="before")

@@ -2,11 +2,14 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
+from dataclasses import dataclass
 
 from orchestrator.errors import InfersweepError
 from orchestrator.sweeps.accounts import Account
 from workers.calls.call import Call
+from workers.providers import transformers_terms
 from workers.providers.client import Endpoint, ProviderClient
 from workers.providers.outcomes import Fault, Reply
 
@@ -17,7 +20,7 @@ def open_channel(name: str, account: Account) -> "RemoteChannel | LocalChannel":
     return LocalChannel(account) if account.runs_here else RemoteChannel(name, account)
 
 
-def client_for(account: Account, base_url: str | None) -> ProviderClient:
+def client_for(account: Account, base_url: str | None, socket: str | None = None) -> ProviderClient:
     return ProviderClient(
         Endpoint(
             account.provider,
@@ -29,6 +32,7 @@ def client_for(account: Account, base_url: str | None) -> ProviderClient:
             account.api,
             account.stream,
             account.may_queue,
+            socket,
         )
     )
 
@@ -64,12 +68,19 @@ class RemoteChannel:
         await self._client.aclose()
 
 
+@dataclass(frozen=True)
+class _Served:
+    ask: Callable[[Call], Awaitable[Reply | Fault]]
+    client: ProviderClient
+    lease: ExitStack
+
+
 class LocalChannel:
     is_behind = False  # a model on this machine writes slower than we read
 
     def __init__(self, account: Account) -> None:
         self._account = account
-        self._served: dict[str, tuple[ProviderClient, str, ExitStack]] = {}
+        self._served: dict[str, _Served] = {}
         self._changing = asyncio.Lock()
 
     async def send(self, call: Call) -> Reply | Fault | None:
@@ -81,7 +92,7 @@ class LocalChannel:
                 except InfersweepError as error:
                     return Fault("bad_model", str(error), model_only=True)
             served = self._served[model]
-        outcome = await served[0].call(model, call.messages, call.params, served[1])
+        outcome = await served.ask(call)
         if isinstance(outcome, Fault) and (outcome.unreachable or outcome.reaction == "bad_key"):
             if self._served.get(model) is served:  # the server died; entering again waits for its successor
                 await self._leave(model)
@@ -92,14 +103,26 @@ class LocalChannel:
         for model in list(self._served):
             await self._leave(model)
 
-    def _serve(self, model: str) -> tuple[ProviderClient, str, ExitStack]:
-        from orchestrator.embedded.models import serve_model
+    def _serve(self, model: str) -> _Served:
+        from orchestrator.embedded.models import LlamaServer, serve_model
 
-        holding = ExitStack()
-        server = holding.enter_context(serve_model(model, to_chat=self._account.api != "completions"))
-        return client_for(self._account, server.base_url), server.api_key, holding
+        lease = ExitStack()
+        server = lease.enter_context(serve_model(model, to_chat=self._account.api != "completions"))
+        if isinstance(server, LlamaServer):
+            client, key = client_for(self._account, server.base_url), server.api_key
+            return _Served(lambda call: client.call(model, call.messages, call.params, key), client, lease)
+        client = client_for(self._account, server.base_url, server.socket)
+
+        async def ask(call: Call) -> Reply | Fault:
+            params = transformers_terms.params_for(call.params, server.context_tokens)
+            outcome = await client.call(server.model, call.messages, params, None)
+            if isinstance(outcome, Reply):
+                transformers_terms.mark_if_cut(outcome, server.context_tokens)
+            return outcome
+
+        return _Served(ask, client, lease)
 
     async def _leave(self, model: str) -> None:
-        client, _, holding = self._served.pop(model)
-        holding.close()
-        await client.aclose()
+        served = self._served.pop(model)
+        served.lease.close()
+        await served.client.aclose()

@@ -45,6 +45,7 @@ class Endpoint:
     api: str | None = None  # overrides the provider's dialect
     stream: bool | None = None  # None: only where a call may be long
     may_queue: bool = False  # nobody has said how many calls it serves at once
+    socket: str | None = None  # the path of a Unix socket, in place of the address's host
 
 
 @dataclass(slots=True)
@@ -180,7 +181,7 @@ class ProviderClient:
             return dialect_fault(self._dialect, "address the request", error)
         try:
             self._transport = self._transport or Transport(
-                base, self._endpoint.timeout_s, self._endpoint.may_queue, self.backlog
+                base, self._endpoint.timeout_s, self._endpoint.may_queue, self.backlog, self._endpoint.socket
             )
         except (ValueError, OSError) as error:
             return Fault("retry", f"Check HTTPS_PROXY and SSL_CERT_FILE: {error}", unreachable=True)

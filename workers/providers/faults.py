@@ -56,7 +56,7 @@ _MODEL_FORBIDDEN = re.compile(
 )
 _OVERFLOW = re.compile(
     r"context[ _](?:length|window|size|limit)|(?:prompt|input) is too long|request[ _]too[ _]large|maximum model length"
-    r"|input token count|reduce the length|`inputs` tokens|max_model_len|requires more system memory"
+    r"|input token count|reduce the length|`inputs` tokens|max[_-]model[_-]len|requires more system memory"
 )
 _OVERFLOW_AS_A_5XX = re.compile(r"exceed_context_size|exceeds the (?:available )?context|requires more system memory")
 _MODERATED = re.compile(r"moderation|flagged|content[ _](?:filter|policy|management)|invalid_prompt")

@@ -44,7 +44,10 @@ class Received(NamedTuple):
 
 
 class Transport:
-    def __init__(self, base_url: httpx.URL, timeout_s: float, may_queue: bool, backlog: Backlog) -> None:
+    def __init__(
+        self, base_url: httpx.URL, timeout_s: float, may_queue: bool, backlog: Backlog, unix_socket: str | None
+    ) -> None:
+        self._unix_socket = unix_socket
         self._host = base_url.netloc.decode()
         self._timeout_s = timeout_s
         self._backlog = backlog
@@ -109,10 +112,15 @@ class Transport:
 
     def _open_session(self) -> aiohttp.ClientSession:
         """On the first call, since it needs the running event loop."""
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
+        connector: aiohttp.BaseConnector
+        if self._unix_socket:
+            connector = aiohttp.UnixConnector(self._unix_socket, limit=0, keepalive_timeout=KEEPALIVE_S)
+        else:
+            connector = aiohttp.TCPConnector(
                 ssl=self._tls, limit=0, keepalive_timeout=KEEPALIVE_S, socket_factory=_probing_socket
-            ),
+            )
+        self._session = aiohttp.ClientSession(
+            connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),
             # Through a tunnel they would reach the provider. Without one, aiohttp does not send `proxy_headers`.
             headers=None if self._is_tunnelled else self._proxy_headers,

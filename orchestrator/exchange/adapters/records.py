@@ -41,9 +41,12 @@ def records(datasets: Iterable[Dataset], strategy: str) -> Iterator[dict[str, An
             }
 
 
+def target_of(record: Record) -> Target:
+    return Target(record["kind"], record["expected"], orjson.loads(record["given"]))
+
+
 def judge(record: Record, reply: str, *, truncated: bool = False) -> Judgement:
-    target = Target(record["kind"], record["expected"], orjson.loads(record["given"]))
-    return _SCORER.reply(target, reply, truncated=truncated)
+    return _SCORER.reply(target_of(record), reply, truncated=truncated)
 
 
 def is_ours(record: Record | None) -> bool:

@@ -1,7 +1,7 @@
 """Each shape of chart as Vega-Lite. Rows and panels are labelled in place, so that few charts need a legend."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 
 from orchestrator.reporting.blocks import Chart, Shape
@@ -164,13 +164,41 @@ def _frontier(chart: Chart, look: Look) -> Spec:
         layer("rule", _HAS_ENDS, bar, opacity=0.4, strokeWidth=thin),
         layer("point", is_best, marks | HOVER, filled=True, size=1.3 * size, opacity=1),
         layer("point", f"!({is_best})", marks | HOVER, fill="white", size=size, strokeWidth=thin, opacity=1),
+        *_labels(marks, look),
     ]
+    return panels(layers, data, look, columns=1, width=width, height=height)
+
+
+def _progress(chart: Chart, look: Look) -> Spec:
+    """`value` against `x`, with a line through each `series`. A "bound" is hollow."""
+    assert chart.x_axis
+    data = data_of(chart.points)
+    width = min(look.width - look.em(6), look.em(44))
+    height = 0.5 * width
+    x = Scale(chart.x_axis, (datum["x"] for datum in data), width, look)
+    y = Scale(chart.axis, (datum[end] for datum in data for end in ("value", "low", "high")), height, look)
+    _place_labels(data, lambda datum: (width * x.place(datum["x"]), height * y.place(datum["value"])), width, look)
+    colour, _ = series_channels(data)
+    marks = {"x": x.channel("x"), "y": y.channel("value"), "color": colour}
+    bar = {**marks, "y": y.channel("low"), "y2": {"field": "high"}}
+    thin, size = look.em(0.1), look.em(0.65) ** 2
+    layers = [
+        layer("line", None, marks, strokeWidth=thin),
+        layer("rule", _HAS_ENDS, bar, opacity=0.4, strokeWidth=thin),
+        layer("point", "datum.role == 'measured'", marks | HOVER, filled=True, size=size, opacity=1),
+        layer("point", "datum.role == 'bound'", marks | HOVER, fill="white", size=size, strokeWidth=thin, opacity=1),
+        *_labels(marks, look),
+    ]
+    return panels(layers, data, look, columns=1, width=width, height=height)
+
+
+def _labels(marks: Spec, look: Look) -> Iterator[Spec]:
+    """At the corners that `_place_labels` chose."""
     for number, (side, up) in enumerate(_LABEL_PLACES):
         offset = {"dx": side * look.em(0.45), "dy": -up * look.em(0.65), "align": "left" if side > 0 else "right"}
-        layers.append(
-            layer("text", f"datum.corner === {number}", marks | {"text": field("label")}, fontSize=look.font, **offset)
+        yield layer(
+            "text", f"datum.corner === {number}", marks | {"text": field("label")}, fontSize=look.font, **offset
         )
-    return panels(layers, data, look, columns=1, width=width, height=height)
 
 
 def _place_labels(data: list[Spec], position: Callable[[Spec], tuple[float, float]], width: float, look: Look) -> None:
@@ -259,6 +287,7 @@ _SHAPES: dict[Shape, Callable[[Chart, Look], Spec]] = {
     "intervals": _intervals,
     "curves": _curves,
     "frontier": _frontier,
+    "progress": _progress,
     "boxes": _boxes,
     "heatmap": _heatmap,
 }
