@@ -6,7 +6,7 @@ TEST_PROCESSES ?= 4
 TESTS ?=
 CLUTRR ?= $(or $(wildcard ../shared/data/clutrr/data_089907f8),clutrr)
 
-.PHONY: setup demo test test-slow test-deploy test-oldest lint bench bench-scale
+.PHONY: setup demo test test-slow test-deploy test-training test-oldest lint bench bench-scale
 
 setup: .venv/installed
 
@@ -22,7 +22,7 @@ demo: setup
 # Tests start hundreds of processes. With PYTHONDONTWRITEBYTECODE set, each would compile our code again.
 test: setup
 	$(BIN)/python -m compileall -q orchestrator workers sandbox
-	$(BIN)/pytest -n $(TEST_PROCESSES) --dist worksteal -m 'not deploy and not slow' $(TESTS)
+	$(BIN)/pytest -n $(TEST_PROCESSES) --dist worksteal -m 'not deploy and not slow and not training' $(TESTS)
 
 test-slow: setup
 	$(BIN)/python -m compileall -q orchestrator workers sandbox
@@ -31,9 +31,22 @@ test-slow: setup
 test-deploy: setup
 	$(BIN)/pytest -m deploy
 
+test-training: .venv-training/installed
+	.venv-training/bin/python -m compileall -q orchestrator workers sandbox
+	.venv-training/bin/pytest -m training $(or $(TESTS),tests/training)
+
+# Several GB, mostly PyTorch. verifiers needs an older openai than the other tests use.
+.venv-training/installed: pyproject.toml constraints.txt orchestrator/exchange/adapters/verifiers_tasks.py
+	@$(PYTHON) scripts/check_python.py
+	$(PYTHON) -m venv .venv-training
+	grep -v '^openai==' constraints.txt > .venv-training/constraints.txt
+	.venv-training/bin/pip install --quiet --no-compile --constraint .venv-training/constraints.txt \
+		--editable '.[transformers]' pytest pytest-timeout trl verifiers
+	touch $@
+
 # The tests again, with each dependency at its lower bound.
 test-oldest: .venv-oldest/installed
-	.venv-oldest/bin/pytest -n $(TEST_PROCESSES) --dist worksteal -m 'not deploy and not slow' $(TESTS)
+	.venv-oldest/bin/pytest -n $(TEST_PROCESSES) --dist worksteal -m 'not deploy and not slow and not training' $(TESTS)
 
 .venv-oldest/installed: pyproject.toml
 	@$(PYTHON) scripts/check_python.py

@@ -19,7 +19,7 @@ from orchestrator.errors import InputError
 from orchestrator.exchange.bundles.licences import generator_of
 from orchestrator.exchange.bundles.records import DatasetEntry, Header
 from orchestrator.exchange.bundles.storing import store_sweep
-from orchestrator.exchange.importers import inspect_logs, lm_eval, question_rows
+from orchestrator.exchange.importers import inspect_logs, lm_eval, question_rows, verifiers_traces
 from orchestrator.exchange.importers.assembling import Assembly
 from orchestrator.exchange.importers.found import Found
 from orchestrator.exchange.importers.questions import KnownQuestions, OwnQuestions
@@ -121,8 +121,10 @@ def _read(path: Path, options: QuestionOptions, dataset: str, how: HowToRead) ->
     if inspect_logs.format_of(path):
         return inspect_logs.read(path, options, how.model, how.strategy)
     file = DataFile.read(path, options.sheet, options.encoding)
-    if lm_eval.recognises(file):
-        return lm_eval.read(file, options, how.model, how.strategy)
+    for tool in (lm_eval, verifiers_traces):
+        if tool.recognises(file):
+            found: Found = tool.read(file, options, how.model, how.strategy)
+            return found
     first = file.opening[0].data if file.opening else None
     if isinstance(first, dict) and "custom_id" in first and "question" not in first:
         raise InputError("This is a batch's file. Name the sweep that its requests came from with --into.", str(path))

@@ -119,5 +119,5 @@ def _change(change: Change) -> str:
     if change.kind == "length":
         return f"A typical reply has {counted(round(float(now)), 'token')}, against {before:,.0f}."
     if change.kind == "shortest_length":
-        return f"Where replies are shortest, a typical one has {counted(round(float(now)), 'token')}, against {before:,.0f}."
+        return f"The shortest replies have about {counted(round(float(now)), 'token')}, against {before:,.0f}."
     return f"The same prompts count as {now:,.0f} tokens, against {before:,.0f}: another chat template or tokenizer."

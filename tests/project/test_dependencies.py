@@ -15,6 +15,7 @@ from tests.support import ROOT
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 DEPENDENCIES = [Requirement(line) for line in PROJECT["dependencies"]]
 DEV_DEPENDENCIES = [Requirement(line) for line in PROJECT["optional-dependencies"]["dev"]]
+OF_OTHER_TOOLS = {"inspect_ai", "transformers", "verifiers"}  # which `make setup` leaves out
 NOT_PACKAGES = {"orchestrator", "workers", "sandbox", "tests", "bench", "_typeshed", *sys.stdlib_module_names}
 
 
@@ -39,13 +40,15 @@ def undeclared(paths, requirements):
 
 def test_every_package_that_the_product_imports_is_declared():
     paths = [path for folder in ("orchestrator", "workers", "sandbox") for path in (ROOT / folder).rglob("*.py")]
-    assert undeclared(paths, DEPENDENCIES).keys() == {"inspect_ai"}  # an extra, which `make setup` leaves out
+    assert undeclared(paths, DEPENDENCIES).keys() == OF_OTHER_TOOLS
     assert undeclared(paths, []).keys() >= {"starlette", "yaml"}
 
 
 def test_every_package_that_tests_and_benchmarks_import_is_declared():
     paths = [*ROOT.glob("tests/*.py"), *ROOT.glob("tests/*/*.py"), *ROOT.glob("bench/*.py")]
-    assert undeclared(paths, DEPENDENCIES + DEV_DEPENDENCIES) == {}
+    # `make test-training` installs these, and its own tests fail without them.
+    of_training = {"datasets", "peft", "torch", "transformers", "trl"}
+    assert undeclared(paths, DEPENDENCIES + DEV_DEPENDENCIES).keys() <= of_training
 
 
 def test_every_dependency_has_a_lower_bound_that_test_oldest_installs():

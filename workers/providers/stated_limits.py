@@ -19,11 +19,12 @@ _ACCOUNT_LIMIT = re.compile(rf"request too large.*limit:? {_N}, requested:? {_N}
 _WINDOW = re.compile(
     rf"context[ _](?:length|window|size)(?: limit)?(?: is| of|:)? (?:only )?\(?{_N}"
     rf"|\d+ \+ \d+ > {_N}|> {_N} maximum|max_new_tokens` must be <= {_N}|max_model_len=(?:[a-z_]+=)?{_N}"
+    rf"|model takes at most {_N}"  # Transformers
 )
 _PROMPT = re.compile(
     rf"(?<!at least )(?<![\d,]){_N} "
     r"(?:in the messages|in your prompt|input tokens|of text input|tokens from the input|`inputs`)"
-    rf"|{_N} \+ \d+ > \d|prompt is too long: {_N}|request \({_N} tokens\)"
+    rf"|{_N} \+ \d+ > \d|prompt is too long: {_N}|request \({_N} tokens\)|prompt has {_N} tokens"
 )
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
+import aiohttp
 import verifiers.v1 as vf
-from openai import AsyncOpenAI
 
 from orchestrator.datasets.unstored import open_unstored
 from orchestrator.exchange.adapters.records import judge, records, target_of
@@ -62,10 +62,15 @@ class OneCallHarness(vf.Harness[vf.HarnessConfig]):
         self, ctx: Any, trace: vf.Trace, runtime: vf.Runtime, endpoint: str, secret: str, mcp_urls: Any, data: Any
     ) -> vf.ProgramResult:
         system, prompt = self.resolve_text_prompt(data)
-        messages: list[Any] = [{"role": "user", "content": prompt}]
+        messages = [{"role": "user", "content": prompt}]
         if system:
             messages.insert(0, {"role": "system", "content": system})
-        # The endpoint is verifiers' own relay, which records the call, and retries and times it.
-        async with AsyncOpenAI(base_url=endpoint, api_key=secret, timeout=None, max_retries=0) as client:
-            await client.chat.completions.create(model=ctx.model, messages=messages)
-        return vf.ProgramResult(exit_code=0, stdout="", stderr="")
+        # The endpoint is verifiers' own relay, which records the call and sets its time limit.
+        async with aiohttp.request(
+            "POST",
+            f"{endpoint}/chat/completions",
+            json={"model": ctx.model, "messages": messages},
+            headers={"Authorization": f"Bearer {secret}"},
+            timeout=aiohttp.ClientTimeout(),
+        ) as response:
+            return vf.ProgramResult(exit_code=int(not response.ok), stdout=await response.text(), stderr="")

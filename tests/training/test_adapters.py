@@ -6,7 +6,6 @@ ADAPTER_REPLIES=1000 asks that many. The packages are installed for the test whe
 import importlib.util
 import json
 import os
-import random
 import shutil
 import subprocess
 import sys
@@ -17,10 +16,7 @@ from orchestrator import api
 from orchestrator.exchange.adapters.lm_eval_tasks import process_results, write_tasks
 from tests.datasets.helpers import opened
 from tests.support import ROOT, missing
-
-KS = (1, 2, 4, 8)
-LIMIT = int(os.environ.get("ADAPTER_REPLIES", "48")) // len(KS)
-OPTIONS = {"k": "1,2,4,8", "limit": LIMIT}
+from tests.training.scripted import KS, LIMIT, OPTIONS, assert_comes_back, scripted
 
 # Each tool's model gives the scripted reply to the prompt's question, so nothing is called.
 INSPECT = """
@@ -63,24 +59,6 @@ for task, rows in samples.items():
 """
 
 
-def scripted(rig):
-    """Mostly right up to k = 2, and in forms that a plain match would misjudge. Returns our verdict on each."""
-    rng, replies, verdicts = random.Random(0), {}, {}
-    for sample in api.samples("ancestry", **OPTIONS):
-        right = sample.expected
-        other = next(name for name in sample.given["options"] if name != right)
-        good = [
-            f"Final answer: **{right}**",
-            f"Not {other}. So {right} is the ancestor.",
-            f"<think>{other}</think>{right}",
-        ]
-        bad = [f"Final answer: {other} or {right}", f"<think>{right}</think>{other}", f"Final answer: {other}"]
-        replies[sample.question] = rng.choice(good if sample.k <= 2 else bad)
-        verdicts[sample.sample_id] = api.score(sample, replies[sample.question]).correct
-    (rig.folder / "replies.json").write_text(json.dumps(replies))
-    return verdicts
-
-
 def run_tool(rig, module, package, script, *arguments):
     site = rig.folder / "site"
     if not importlib.util.find_spec(module):
@@ -95,17 +73,6 @@ def run_tool(rig, module, package, script, *arguments):
         [sys.executable, "-c", script, *arguments], cwd=rig.folder, env=environment, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr[-3000:]
-
-
-def assert_comes_back(rig, log, verdicts):
-    rig.command("import", log, "--name", "s")
-    rows = rig.exported()
-    assert {row["sample_id"]: (row["their_correct"], row["correct"]) for row in rows} == {
-        name: (verdict, verdict) for name, verdict in verdicts.items()
-    }
-    assert {(row["dataset"], row["strategy"], row["k"]) for row in rows} == {("ancestry", "free", k) for k in KS}
-    [horizon] = json.loads(rig.command("horizon", "s", "--json").stdout)["horizons"]
-    assert 2 <= horizon["horizon"] <= 4 and horizon["threshold"] == 0.625
 
 
 @pytest.mark.slow

@@ -1,0 +1,1 @@
+from tests.engine.conftest import provider, rig  # noqa: F401
