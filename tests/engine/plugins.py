@@ -15,9 +15,10 @@ LETTER = replace(LETTER, compare=fussy)
 """
 
 
-def documented(page):
-    """The Python examples of a page of the manual."""
-    return "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL))
+def documented(page, provider=False):
+    """The Python examples of a page of the manual: those of its provider, or the others."""
+    text = (ROOT / "docs" / page).read_text().partition("## A provider")[2 if provider else 0]
+    return "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
 
 
 def install(rig, name, code):

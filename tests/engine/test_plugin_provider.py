@@ -1,4 +1,4 @@
-"""The plug-in of docs/providers.md, installed as a package would be, against a server that speaks only its dialect."""
+"""The plug-in of docs/plugins.md, installed as a package would be, against a server that speaks only its dialect."""
 
 import json
 import threading
@@ -39,7 +39,7 @@ def acme():
 
 def install(rig, changes=""):
     """Returns the environment as it was, without the plug-in."""
-    return plugins.install(rig, "acme", f"{plugins.documented('providers.md')}\n{changes}")
+    return plugins.install(rig, "acme", f"{plugins.documented('plugins.md', provider=True)}\n{changes}")
 
 
 def sweep(rig, acme, jobs, **fields):

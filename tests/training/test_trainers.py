@@ -69,9 +69,9 @@ def test_grpo_gives_each_reply_our_reward_and_learns_from_it(tmp_path):
 
 
 def test_the_example_trains_and_eval_gives_a_row_for_each_checkpoint(rig):
-    subprocess.run([sys.executable, ROOT / "examples/train.py", "--steps", "2"], cwd=rig.folder, check=True)
+    subprocess.run([sys.executable, ROOT / "examples/train.py", "--minutes", "0.001"], cwd=rig.folder, check=True)
     rig.command("eval", "local/./run/checkpoint-*", "--max-calls", "4", "--max-tokens", "8", "--name", "s")
-    assert {row["model"] for row in rig.exported()} == {"./run/checkpoint-1", "./run/checkpoint-2"}
+    assert {row["model"] for row in rig.exported()} == {f"./run/checkpoint-{step}" for step in (1, 2, 3, 4)}
     rig.command("down")
 
 
