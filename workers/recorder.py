@@ -92,7 +92,7 @@ class Recorder:
             self._dirty.clear()
             group, self._group = self._group, _Group()
             started = time.monotonic()
-            self._healthy_until = started + _STALLED_S + 2 * self._database.trips.most_s
+            self._healthy_until = started + _STALLED_S + 2 * self._database.trips.p80_s
             await self._commit(group)
             self._healthy_until = float("inf")
             self.purchases.commit({row["id"] for row in group.rows.get("replies", ())})

@@ -32,7 +32,7 @@ class UsageLog:
 
     async def run(self) -> None:
         while True:
-            await asyncio.sleep(_EVERY_S + self._database.trips.least_s)
+            await asyncio.sleep(_EVERY_S + self._database.trips.min_s)
             await self.store()
 
     async def store(self) -> None:

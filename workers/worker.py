@@ -23,7 +23,7 @@ from orchestrator.errors import ServiceError
 from orchestrator.store.database import first_line
 from orchestrator.store.queries import as_json
 from workers.calls.call import CallBatch, read_calls
-from workers.calls.clearing import Clearing
+from workers.calls.limiter import Limiter
 from workers.calls.runner import AccountRunner
 from workers.database import Database, Row
 from workers.giving_up import GivingUp, hand_back_everything
@@ -62,7 +62,7 @@ class Worker:
         usage = UsageLog(self._databases[0])
         self._runtime = Runtime(name, self._databases[0], self._recorder, usage, options.max_in_flight)
         self._minute = MinuteLimits(open_async_redis(services.redis_url), name)
-        self._clearing = Clearing(self._minute, Database(services.database_url))
+        self._limiter = Limiter(self._minute, Database(services.database_url))
         self._leases = Leases(self._runtime)
         self._queues = open_redis(services.redis_url)
         self._intake = Intake(self._queues, self._databases[2], name, self._deliver)
@@ -111,7 +111,7 @@ class Worker:
             threads = [
                 self._tasks.create_task(_in_own_thread(work, self._draining)) for work in (feed, self._intake.run)
             ]
-            for part in (self._recorder, self._runtime.usage, self._clearing, self._leases, self._provider_batches):
+            for part in (self._recorder, self._runtime.usage, self._limiter, self._leases, self._provider_batches):
                 self._forever.append(self._tasks.create_task(part.run()))
             self._forever.append(self._tasks.create_task(self._watch_redis()))
             while not (self._draining.is_set() and all(thread.done() for thread in threads) and self._is_idle()):
@@ -145,7 +145,7 @@ class Worker:
             "sandbox_error": self._programs.error,
             "redis_error": self._redis_error,
             "store_error": self._recorder.error,
-            "trip_s": max(self._runtime.database.trips.least_s, self._minute.trips.least_s),
+            "trip_s": max(self._runtime.database.trips.min_s, self._minute.trips.min_s),
             "calling": list({batch.sweep_id for batch in self._call_batches() if batch.in_flight}),
             "late_batches": [batch for runner in self._runners.values() for batch in runner.late_batches(started)],
             "holds": as_json([hold for runner in self._runners.values() for hold in runner.holds(started)]),
@@ -182,7 +182,7 @@ class Worker:
         if account.key_variables and not account.keys_at_hand():
             return False
         if name not in self._runners:
-            self._runners[name] = AccountRunner(self._runtime, name, account, self._tasks, self._clearing, self._leases)
+            self._runners[name] = AccountRunner(self._runtime, name, account, self._tasks, self._limiter, self._leases)
             log.info("Working for account %s.", name)
         elif self._runners[name].account is not account:
             self._runners[name].reconfigure(account)

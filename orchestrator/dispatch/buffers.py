@@ -19,7 +19,7 @@ _RATE_MEMORY_S = 1.0
 _LEAST_RATE = 0.01
 
 # An account, and one of its provider's models.
-Line = tuple[str, str]
+AccountModel = tuple[str, str]
 # What one buffer is kept for: an account, with a model that waits for limits of its own, or "" for all its others.
 Pool = tuple[str, str]
 
@@ -28,27 +28,27 @@ class Buffers:
     def __init__(self) -> None:
         self._turns = count()
         self._last_turn: dict[tuple[object, ...], int] = {}  # whoever was served longest ago is served next
-        self._outstanding: Counter[Line] = Counter()  # jobs in batches
-        self._rates: dict[Line, float] = {}  # jobs finished a second
+        self._outstanding: Counter[AccountModel] = Counter()  # jobs in batches
+        self._rates: dict[AccountModel, float] = {}  # jobs finished a second
         self._measured_at = 0.0
 
     def measure(self, snapshot: Snapshot, now: float) -> None:
         """A rate is a moving average of how fast the outstanding jobs fall between steps."""
         if not snapshot.sweeps:
             self._last_turn.clear()
-        outstanding: Counter[Line] = Counter()
+        outstanding: Counter[AccountModel] = Counter()
         for batch in snapshot.batches:
             if not batch.recalled and batch.account in snapshot.accounts and batch.provider_model:
                 outstanding[batch.account, batch.provider_model] += batch.remaining
         elapsed = max(now - self._measured_at, 0.001)
         weight = 1 - math.exp(-elapsed / (_RATE_MEMORY_S + 4 * snapshot.furthest_trip_s))
         rates = {}
-        for line in self._rates.keys() | self._outstanding.keys():
-            finished = max(0, self._outstanding[line] - outstanding[line])
-            rate = self._rates.get(line, 0.0)
+        for key in self._rates.keys() | self._outstanding.keys():
+            finished = max(0, self._outstanding[key] - outstanding[key])
+            rate = self._rates.get(key, 0.0)
             rate += weight * (finished / elapsed - rate)
-            if rate > _LEAST_RATE and line[0] in snapshot.accounts:
-                rates[line] = rate
+            if rate > _LEAST_RATE and key[0] in snapshot.accounts:
+                rates[key] = rate
         self._outstanding, self._rates, self._measured_at = outstanding, rates, now
 
     def fill(self, snapshot: Snapshot, routes: list[RouteSnapshot], idle: set[str], supply: Supply) -> None:
@@ -57,11 +57,11 @@ class Buffers:
         for route in routes:
             routes_of[_pool(snapshot, route.account, route.provider_model)].append(route)
         rates: dict[Pool, float] = defaultdict(float)
-        for line, rate in self._rates.items():
-            rates[_pool(snapshot, *line)] += rate
+        for key, rate in self._rates.items():
+            rates[_pool(snapshot, *key)] += rate
         outstanding: Counter[Pool] = Counter()
-        for line, jobs in self._outstanding.items():
-            outstanding[_pool(snapshot, *line)] += jobs
+        for key, jobs in self._outstanding.items():
+            outstanding[_pool(snapshot, *key)] += jobs
         least_batch_jobs = sum(rates.values()) / _BATCHES_A_SECOND
         shares = _shares_of_the_rest(routes_of, rates, supply)
         for pool in sorted(routes_of, key=lambda pool: (pool[0] not in idle, -rates[pool])):

@@ -103,7 +103,7 @@ class Feeder:
         if snapshot.has_stale_horizons:
             self._refitting.start_if_due(is_idle=not snapshot.sweeps)
         self.is_outdone = self._trips.is_far and any(
-            worker.trip_s < self._trips.least_s / 4 and not worker.redis_error for worker in snapshot.workers
+            worker.trip_s < self._trips.min_s / 4 and not worker.redis_error for worker in snapshot.workers
         )
         if now >= self._next_upkeep:
             self._upkeep(snapshot, now)

@@ -12,19 +12,19 @@ _FAR_S = 0.02
 
 class RoundTrips:
     def __init__(self) -> None:
-        self.least_s = 0.0  # the distance itself, without the work that the service did
-        self.most_s = 0.0  # four in five are no slower
+        self.min_s = 0.0  # the distance itself, without the work that the service did
+        self.p80_s = 0.0  # four in five are no slower
         self._latest: deque[float] = deque(maxlen=_REMEMBERED)
 
     @property
     def is_far(self) -> bool:
-        return self.least_s >= _FAR_S
+        return self.min_s >= _FAR_S
 
     def add(self, seconds: float) -> None:
         self._latest.append(min(seconds, _LONGEST_S))
         ordered = sorted(self._latest)
-        self.least_s = ordered[0]
-        self.most_s = ordered[(len(ordered) - 1) * 4 // 5]
+        self.min_s = ordered[0]
+        self.p80_s = ordered[(len(ordered) - 1) * 4 // 5]
 
     @contextmanager
     def timing(self) -> Iterator[None]:

@@ -7,7 +7,7 @@ from collections import deque
 
 import pytest
 
-from workers.calls.capacity import FIRST_LIMIT_OF_AN_OWN_SERVER, Capacity
+from workers.calls.capacity import FIRST_SELF_HOSTED_LIMIT, Capacity
 from workers.providers.outcomes import Reply
 
 MOST = 32
@@ -33,7 +33,7 @@ def simulate(slots, first, spread, seed, load_s=0):
 
 
 @pytest.mark.parametrize("spread", [0, 0.3, 1])
-@pytest.mark.parametrize("first", [FIRST_LIMIT_OF_AN_OWN_SERVER, MOST])
+@pytest.mark.parametrize("first", [FIRST_SELF_HOSTED_LIMIT, MOST])
 @pytest.mark.parametrize("slots", [1, 4, 1000])
 def test_it_keeps_the_slots_full_and_the_queue_short_and_out_of_the_latency(slots, first, spread):
     for seed in range(5):
@@ -45,5 +45,5 @@ def test_it_keeps_the_slots_full_and_the_queue_short_and_out_of_the_latency(slot
 
 def test_the_time_that_a_model_takes_to_load_proves_no_slot():
     for seed in range(5):
-        limit, latency, _ = simulate(1, FIRST_LIMIT_OF_AN_OWN_SERVER, 0.3, seed, load_s=120)
+        limit, latency, _ = simulate(1, FIRST_SELF_HOSTED_LIMIT, 0.3, seed, load_s=120)
         assert (limit <= 3, 0.9 < latency < 1.3) == (True, True), (seed, limit, latency)

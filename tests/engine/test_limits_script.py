@@ -19,7 +19,7 @@ class Asker:
         self.minute = MinuteLimits(self.redis, name)
 
     def ask(self, account, tokens, held=0, model="m"):
-        self.minute.trips.least_s = self.minute.trips.most_s = self.trip_s
+        self.minute.trips.min_s = self.minute.trips.p80_s = self.trip_s
         request = MinuteReports("a", model).request(account, tokens, held)
         return self.loop.run_until_complete(self.minute.ask([request]))[0]
 

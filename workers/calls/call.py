@@ -68,7 +68,7 @@ class Call:
     refits: int = 0
     attempts: int = 0  # that ended in a transient fault
     throttles: int = 0
-    replies_seen: int = 0  # of its line, when it was last sent
+    replies_seen: int = 0  # of its queue, when it was last sent
     last_fault: str = ""
     refusal: Fault | None = None  # while a health check finds out whether its prompt is to blame
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from workers.providers.outcomes import Reply
 
-FIRST_LIMIT_OF_AN_OWN_SERVER = 1  # the first call may wait for the model to load, which would hide a queue
+FIRST_SELF_HOSTED_LIMIT = 1  # the first call may wait for the model to load, which would hide a queue
 
 _GROWTH = 4
 _QUICK_S = 0.05  # no queue of calls so quick is worth avoiding

@@ -1,4 +1,4 @@
-"""The max_tokens that each call of a line is sent with: what `auto` asks for, within what the server has room for."""
+"""The max_tokens that each call of a queue is sent with: what `auto` asks for, within what the server has room for."""
 
 import time
 from collections import defaultdict

@@ -1,34 +1,34 @@
-"""What holds a line's calls back. Workers report it, so that the feeder can move work and `status` can say why."""
+"""What holds a queue's calls back. Workers report it, so that the feeder can move work and `status` can say why."""
 
 from orchestrator.dispatch.snapshot import Hold, HoldKind
-from workers.calls.line import Line
+from workers.calls.model_queue import ModelQueue
 
 _ROUNDS_TO_BE_SHUT_OUT = 3
 _SHUT_OUT_FROM_THE_START_S = 2.0
 _SHUT_OUT_MEMORY_S = 10.0  # with no job left to try, so that a fallback is not closed again at once
 
 
-def hold_of(account: str, line: Line, account_ready_at: float, now: float) -> Hold | None:
-    wait_s = max(0, account_ready_at - now, line.ready_at - now)
-    kind = _kind_of_hold(line, wait_s, now)
+def hold_of(account: str, queue: ModelQueue, account_ready_at: float, now: float) -> Hold | None:
+    wait_s = max(0, account_ready_at - now, queue.ready_at - now)
+    kind = _kind_of_hold(queue, wait_s, now)
     if kind is None:
         return None
-    return Hold(account, line.provider_model, kind, round(wait_s, 1), line.limited_alone)
+    return Hold(account, queue.provider_model, kind, round(wait_s, 1), queue.limited_alone)
 
 
-def late_in(line: Line, taken_before: float) -> set[int]:
+def late_in(queue: ModelQueue, taken_before: float) -> set[int]:
     """A call that has met faults is left out: moved, it would begin its attempts again, and might never fail."""
-    return {call.batch.id for call in line.waiting if call.batch.taken_at < taken_before and not call.attempts}
+    return {call.batch.id for call in queue.waiting if call.batch.taken_at < taken_before and not call.attempts}
 
 
-def _kind_of_hold(line: Line, wait_s: float, now: float) -> HoldKind | None:
-    if line.throttled_since is not None and (wait_s or now - line.throttled_at < _SHUT_OUT_MEMORY_S):
-        never_answered = not line.replies and now - line.throttled_since >= _SHUT_OUT_FROM_THE_START_S
-        if never_answered or line.throttled_rounds >= _ROUNDS_TO_BE_SHUT_OUT:
+def _kind_of_hold(queue: ModelQueue, wait_s: float, now: float) -> HoldKind | None:
+    if queue.throttled_since is not None and (wait_s or now - queue.throttled_at < _SHUT_OUT_MEMORY_S):
+        never_answered = not queue.replies and now - queue.throttled_since >= _SHUT_OUT_FROM_THE_START_S
+        if never_answered or queue.throttled_rounds >= _ROUNDS_TO_BE_SHUT_OUT:
             return "shut_out"
         return "throttled"
-    if now < line.limited_until:
+    if now < queue.limited_until:
         return "limit"
-    if line.backing_off or line.health_check or (line.faults_in_a_row and line.unsent()):
+    if queue.backing_off or queue.health_check or (queue.faults_in_a_row and queue.unsent()):
         return "retry"
     return None

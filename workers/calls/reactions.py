@@ -16,7 +16,7 @@ from orchestrator.sweeps.accounts import Account
 from orchestrator.sweeps.tokens import prompt_chars
 from workers.calls.call import Call, CallBatch, Permit, health_check_for, unanswered
 from workers.calls.caps import next_cap
-from workers.calls.line import Line
+from workers.calls.model_queue import ModelQueue
 from workers.calls.refusals import Refusals
 from workers.limits import daily
 from workers.metrics import AccountMetrics
@@ -48,9 +48,9 @@ class Runner(Protocol):
     account: Account
     runtime: Runtime
     metrics: AccountMetrics
-    lines: dict[str, Line]
+    queues: dict[str, ModelQueue]
 
-    def send_again(self, call: Call, line: Line) -> None: ...
+    def send_again(self, call: Call, queue: ModelQueue) -> None: ...
 
     def void_permits(self, of: Callable[[Call], bool]) -> None: ...
 
@@ -66,22 +66,22 @@ class Reactions:
         self._refusals = Refusals()
         self._next_throttle_note = 0.0
 
-    def replied(self, call: Call, line: Line, reply: Reply) -> None:
+    def replied(self, call: Call, queue: ModelQueue, reply: Reply) -> None:
         metrics = self._runner.metrics
         metrics.calls["ok"].inc()
         metrics.latency.observe(reply.latency_ms / 1000)
         metrics.input_tokens.inc(reply.input_tokens or 0)
         metrics.output_tokens.inc(reply.output_tokens or 0)
-        line.replies += 1
-        self._refusals.replied(line.provider_model, time.monotonic() - reply.latency_ms / 1000)
-        self._provider_answers(call, line)
+        queue.replies += 1
+        self._refusals.replied(queue.provider_model, time.monotonic() - reply.latency_ms / 1000)
+        self._provider_answers(call, queue)
         if call.job is None:
             return
         self._setups_that_work.add(call.setup)
         runtime = self._runner.runtime
         if call.batch.recalled or time.monotonic() > runtime.trusted_until:
             self._recorder.notice("late_replies", call.identity() | {"worker": runtime.worker})
-        window = self._window_that_cut(call, line, reply)
+        window = self._window_that_cut(call, queue, reply)
         more_room = None if window else next_cap(call, reply)
         if more_room:
             row = call.cut_row(reply, more_room)
@@ -96,42 +96,42 @@ class Reactions:
                 self._recorder.notice("cuts", call.cut_row(reply, None))
         metrics.cost.inc(row["cost_usd"] or 0)
 
-    def _window_that_cut(self, call: Call, line: Line, reply: Reply) -> int | None:
+    def _window_that_cut(self, call: Call, queue: ModelQueue, reply: Reply) -> int | None:
         """A window that has just come to light also voids the replies that it cut before."""
-        known, chars = line.cuts.window, prompt_chars(call.messages)
-        if not reply.input_tokens or not line.cuts.was_cut(chars, reply.input_tokens, reply.cached_tokens or 0):
+        known, chars = queue.cuts.window, prompt_chars(call.messages)
+        if not reply.input_tokens or not queue.cuts.was_cut(chars, reply.input_tokens, reply.cached_tokens or 0):
             return None
-        if line.cuts.window != known:
+        if queue.cuts.window != known:
             server = {
                 "account": self._runner.name,
-                "provider_model": line.provider_model,
+                "provider_model": queue.provider_model,
                 "address": call.batch.address,
             }
-            for sweep in line.sweeps:
-                self._recorder.notice("windows", server | {"sweep": sweep, "window": line.cuts.window})
-        return line.cuts.window
+            for sweep in queue.sweeps:
+                self._recorder.notice("windows", server | {"sweep": sweep, "window": queue.cuts.window})
+        return queue.cuts.window
 
-    def faulted(self, call: Call, line: Line, permit: Permit, fault: Fault) -> None:
+    def faulted(self, call: Call, queue: ModelQueue, permit: Permit, fault: Fault) -> None:
         self._runner.metrics.calls[fault.reaction].inc()
         if fault.maybe_billed:
-            self.count_as_lost(call, line, "provider")
-        scope = line if fault.model_only else None
+            self.count_as_lost(call, queue, "provider")
+        scope = queue if fault.model_only else None
         default_cap = self._runner.account.preset.default_max_tokens
         match fault.reaction:
             case "retry" if fault.excused:
                 pass
             case "retry":
-                self._retry(call, line, fault)
+                self._retry(call, queue, fault)
                 return
             case "bad_prompt" if (
-                fault.limit and call.job is not None and line.caps.refit(call, fault.limit, default_cap)
+                fault.limit and call.job is not None and queue.caps.refit(call, fault.limit, default_cap)
             ):
                 pass
             case "bad_prompt":
-                self._rejected(call, line, fault)
+                self._rejected(call, queue, fault)
                 return
             case "throttled" if (fault.wait_s or 0) <= _LONGEST_ASKED_WAIT_S:
-                self._throttled(call, line, permit, fault)
+                self._throttled(call, queue, permit, fault)
             case "throttled" | "quota":
                 first_s, longest_s = _QUOTA_WAIT_S
                 if fault.wait_s:
@@ -141,128 +141,130 @@ class Reactions:
                 # Another worker may hold another key under the same name.
                 self._park(None, "bad_key", f"{fault.message.rstrip('.')}; from worker {self._runner.runtime.worker}")
             case "bad_model":
-                self._park(line, "bad_model", fault.message)
-        self._runner.send_again(call, line)
+                self._park(queue, "bad_model", fault.message)
+        self._runner.send_again(call, queue)
 
-    def count_as_lost(self, call: Call, line: Line, cause: Literal["provider", "worker"]) -> None:
-        output_tokens = line.lost_output_tokens(call, self._runner.account.preset.default_max_tokens)
+    def count_as_lost(self, call: Call, queue: ModelQueue, cause: Literal["provider", "worker"]) -> None:
+        output_tokens = queue.lost_output_tokens(call, self._runner.account.preset.default_max_tokens)
         self._recorder.notice("lost_calls", call.lost_row(cause, output_tokens))
 
-    def hand_back(self, call: Call, line: Line) -> None:
+    def hand_back(self, call: Call, queue: ModelQueue) -> None:
         if call.job is not None:
             self._recorder.release(call.batch, call.job)
             return
-        line.health_check = None
-        awaiting, line.awaiting_health_check = line.awaiting_health_check, []
+        queue.health_check = None
+        awaiting, queue.awaiting_health_check = queue.awaiting_health_check, []
         for each in awaiting:
             each.refusal = None
-            self._runner.send_again(each, line)
+            self._runner.send_again(each, queue)
 
-    def park_for_the_day(self, line: Line, day: date) -> None:
+    def park_for_the_day(self, queue: ModelQueue, day: date) -> None:
         account = self._runner.account
-        limits = daily.daily_limits(account, line.provider_model)
+        limits = daily.daily_limits(account, queue.provider_model)
         reason = ", ".join(f"{name[-3:]}: {limit:,}" for name, limit in limits.items() if limit)
         wait_s = daily.seconds_left_of(day, account)
-        scope = line if limits["model_rpd"] or limits["model_tpd"] else None
+        scope = queue if limits["model_rpd"] or limits["model_tpd"] else None
         self._park(scope, "daily_limit", reason, wait_s, wait_s)
 
-    def _provider_answers(self, call: Call, line: Line) -> None:
-        line.faults_in_a_row, line.throttled_since = 0, None
+    def _provider_answers(self, call: Call, queue: ModelQueue) -> None:
+        queue.faults_in_a_row, queue.throttled_since = 0, None
         if call.batch.probe:
-            self._recorder.notice("unparks", {"account": self._runner.name, "provider_model": line.provider_model})
-        if call is not line.health_check:
+            self._recorder.notice("unparks", {"account": self._runner.name, "provider_model": queue.provider_model})
+        if call is not queue.health_check:
             return
-        line.health_check = None
-        self._refusals.blame_the_prompts(line.provider_model)
-        awaiting, line.awaiting_health_check = line.awaiting_health_check, []
+        queue.health_check = None
+        self._refusals.blame_the_prompts(queue.provider_model)
+        awaiting, queue.awaiting_health_check = queue.awaiting_health_check, []
         for each in awaiting:
             if each.refusal:
-                self._fail_for_its_prompt(each, line, each.refusal)
+                self._fail_for_its_prompt(each, queue, each.refusal)
             else:
                 self._give_up(each)
 
-    def _check_health(self, line: Line, batch: CallBatch) -> None:
-        if not line.health_check:
-            line.health_check = health_check_for(batch)
-            self._runner.send_again(line.health_check, line)
+    def _check_health(self, queue: ModelQueue, batch: CallBatch) -> None:
+        if not queue.health_check:
+            queue.health_check = health_check_for(batch)
+            self._runner.send_again(queue.health_check, queue)
 
-    def _retry(self, call: Call, line: Line, fault: Fault) -> None:
+    def _retry(self, call: Call, queue: ModelQueue, fault: Fault) -> None:
         """A job fails only where the provider is known to answer others. Otherwise it is the provider that is down."""
         call.attempts, call.last_fault = call.attempts + 1, fault.message
-        line.faults_in_a_row += 1
+        queue.faults_in_a_row += 1
         exhausted = call.attempts >= MAX_ATTEMPTS
         if call.job is None:
-            self._park(None if fault.unreachable else line, "down", fault.message, *_DOWN_WAIT_S)
-            self.hand_back(call, line)
+            self._park(None if fault.unreachable else queue, "down", fault.message, *_DOWN_WAIT_S)
+            self.hand_back(call, queue)
             return
         if call.batch.recalled:
-            self.hand_back(call, line)
+            self.hand_back(call, queue)
             return
-        if exhausted and line.replies > call.replies_seen:
+        if exhausted and queue.replies > call.replies_seen:
             self._give_up(call)
             return
         if exhausted:
-            line.awaiting_health_check.append(call)
+            queue.awaiting_health_check.append(call)
         else:
             backoff_s = _FIRST_BACKOFF_S * 2 ** (call.attempts - 1) * random.uniform(0.5, 1)
             wait_s = max(backoff_s, min(fault.wait_s or 0, _LONGEST_ASKED_WAIT_S))
-            line.backing_off[call] = asyncio.get_running_loop().call_later(wait_s, self._runner.send_again, call, line)
-        in_doubt = line.faults_in_a_row >= _FAULTS_BEFORE_A_HEALTH_CHECK or (call.batch.probe and call.attempts == 1)
+            queue.backing_off[call] = asyncio.get_running_loop().call_later(
+                wait_s, self._runner.send_again, call, queue
+            )
+        in_doubt = queue.faults_in_a_row >= _FAULTS_BEFORE_A_HEALTH_CHECK or (call.batch.probe and call.attempts == 1)
         if exhausted or in_doubt:
-            self._check_health(line, call.batch)
+            self._check_health(queue, call.batch)
 
     def _give_up(self, call: Call) -> None:
         self._recorder.end(
             call.batch, "failures", call.failure_row(f"After {call.attempts} attempts: {call.last_fault}")
         )
 
-    def _rejected(self, call: Call, line: Line, fault: Fault) -> None:
+    def _rejected(self, call: Call, queue: ModelQueue, fault: Fault) -> None:
         was_refused = fault.from_provider and not fault.maybe_billed
-        if call.job is None and was_refused and self._refusals.confirmed_by(line.provider_model, fault):
-            self._refuses_every_call(call, line, fault.message)
+        if call.job is None and was_refused and self._refusals.confirmed_by(queue.provider_model, fault):
+            self._refuses_every_call(call, queue, fault.message)
         elif call.job is None:
-            self._provider_answers(call, line)
+            self._provider_answers(call, queue)
         elif call.batch.recalled:
-            self.hand_back(call, line)
-        elif was_refused and self._refusals.must_wait(call, fault, time.monotonic(), line.health_check is not None):
-            self._hold_for_a_check(call, line, fault)
+            self.hand_back(call, queue)
+        elif was_refused and self._refusals.must_wait(call, fault, time.monotonic(), queue.health_check is not None):
+            self._hold_for_a_check(call, queue, fault)
         else:
-            self._provider_answers(call, line)
-            self._fail_for_its_prompt(call, line, fault)
+            self._provider_answers(call, queue)
+            self._fail_for_its_prompt(call, queue, fault)
 
-    def _hold_for_a_check(self, call: Call, line: Line, fault: Fault) -> None:
+    def _hold_for_a_check(self, call: Call, queue: ModelQueue, fault: Fault) -> None:
         call.refusal = fault
-        line.awaiting_health_check.append(call)
-        if line.health_check:
+        queue.awaiting_health_check.append(call)
+        if queue.health_check:
             return
-        doubted = [line]
+        doubted = [queue]
         if not call.batch.probe and not self._refusals.is_explained(call, fault):
-            doubted = list(self._runner.lines.values())
+            doubted = list(self._runner.queues.values())
         models = {each.provider_model for each in doubted}
         self._runner.void_permits(lambda each: each.batch.provider_model in models)
-        self._check_health(line, call.batch)
+        self._check_health(queue, call.batch)
         for each in doubted:
             if each.waiting:
                 self._check_health(each, each.waiting[0].batch)
 
-    def _refuses_every_call(self, check: Call, line: Line, reason: str) -> None:
+    def _refuses_every_call(self, check: Call, queue: ModelQueue, reason: str) -> None:
         """Only this model is parked. Each of the account's others has a check of its own."""
-        where = {"sweep": check.batch.sweep_id, "account": self._runner.name, "provider_model": line.provider_model}
+        where = {"sweep": check.batch.sweep_id, "account": self._runner.name, "provider_model": queue.provider_model}
         self._recorder.notice("refusals", where | {"gist": gist(reason), "varying_words": VARYING_WORDS})
-        self._park(line, "refused", reason, *_REFUSED_WAIT_S)
-        self.hand_back(check, line)
+        self._park(queue, "refused", reason, *_REFUSED_WAIT_S)
+        self.hand_back(check, queue)
 
-    def _fail_for_its_prompt(self, call: Call, line: Line, fault: Fault) -> None:
+    def _fail_for_its_prompt(self, call: Call, queue: ModelQueue, fault: Fault) -> None:
         call.attempts += 1
-        self._refuse(call, line, fault.message, 1 if fault.prompt_specific else _BAD_PARAMETER_WEIGHT, fault.failure)
+        self._refuse(call, queue, fault.message, 1 if fault.prompt_specific else _BAD_PARAMETER_WEIGHT, fault.failure)
 
-    def cannot_be_sent(self, call: Call, line: Line, reason: str) -> None:
-        self._refuse(call, line, reason, _BAD_PARAMETER_WEIGHT)
+    def cannot_be_sent(self, call: Call, queue: ModelQueue, reason: str) -> None:
+        self._refuse(call, queue, reason, _BAD_PARAMETER_WEIGHT)
 
-    def _refuse(self, call: Call, line: Line, reason: str, weight: int, failure: Failure | None = None) -> None:
+    def _refuse(self, call: Call, queue: ModelQueue, reason: str, weight: int, failure: Failure | None = None) -> None:
         batch, name = call.batch, self._runner.name
         if batch.recalled:  # perhaps for this very reason, and another account may take it
-            self.hand_back(call, line)
+            self.hand_back(call, queue)
             return
         self._recorder.end(batch, "failures", call.failure_row(reason, failure))
         if call.setup not in self._setups_that_work:
@@ -272,36 +274,38 @@ class Reactions:
             announcement = f"{batch.model} is stopped on account {name}, as every prompt was rejected: {reason}"
             halt = {"sweep": batch.sweep_id, "model": batch.model, "account": name, "setup": call.setup}
             self._recorder.notice("halt", halt | {"announcement": announcement})
-            line.ready_at = time.monotonic() + _UNTIL_STORED_S
+            queue.ready_at = time.monotonic() + _UNTIL_STORED_S
             self.recall(lambda each: (each.sweep_id, each.model) == (batch.sweep_id, batch.model))
 
-    def _throttled(self, call: Call, line: Line, permit: Permit, fault: Fault) -> None:
+    def _throttled(self, call: Call, queue: ModelQueue, permit: Permit, fault: Fault) -> None:
         now, call.throttles = time.monotonic(), call.throttles + 1
-        line.throttled_since = line.throttled_since or now
-        if call.batch.probe or now - line.throttled_since > ENDLESS_THROTTLE_S:
-            line.throttled_since = None
-            self._park(line if fault.model_only else None, "quota", fault.message, *_ENDLESS_THROTTLE_WAIT_S)
-        line.minute.throttled(permit.booking, fault.wait_s)
-        self._runner.void_permits(lambda each: not fault.model_only or each.batch.provider_model == line.provider_model)
+        queue.throttled_since = queue.throttled_since or now
+        if call.batch.probe or now - queue.throttled_since > ENDLESS_THROTTLE_S:
+            queue.throttled_since = None
+            self._park(queue if fault.model_only else None, "quota", fault.message, *_ENDLESS_THROTTLE_WAIT_S)
+        queue.minute.throttled(permit.booking, fault.wait_s)
+        self._runner.void_permits(
+            lambda each: not fault.model_only or each.batch.provider_model == queue.provider_model
+        )
         if now >= self._next_throttle_note:
             self._next_throttle_note = now + _THROTTLE_NOTE_EVERY_S
             log.warning("Account %s is told to slow down (%s).", self._runner.name, fault.message.rstrip("."))
 
     def _park(
         self,
-        line: Line | None,
+        queue: ModelQueue | None,
         kind: ParkKind,
         reason: str,
         wait_s: float | None = None,
         longest_s: float | None = None,
     ) -> None:
-        """With no line, the whole account. With no wait, until the user acts."""
-        name, model = self._runner.name, line.provider_model if line else ""
+        """With no queue, the whole account. With no wait, until the user acts."""
+        name, model = self._runner.name, queue.provider_model if queue else ""
         park = {"account": name, "provider_model": model, "kind": kind, "reason": reason}
         announcement = describe_park(name, model, kind, reason)
         self._recorder.notice("park", park | {"wait_s": wait_s, "longest_s": longest_s, "announcement": announcement})
-        parked_lines = [line] if line else self._runner.lines.values()
-        for each in parked_lines:
+        parked_queues = [queue] if queue else self._runner.queues.values()
+        for each in parked_queues:
             each.ready_at = time.monotonic() + _UNTIL_STORED_S
         self.recall(lambda batch: model in ("", batch.provider_model))
 

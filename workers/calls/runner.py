@@ -11,13 +11,13 @@ from orchestrator.providers.cut_prompts import CutDetector
 from orchestrator.sweeps.accounts import Account
 from orchestrator.sweeps.tokens import likely_input_tokens
 from workers.calls.call import Call, CallBatch, Permit
-from workers.calls.capacity import FIRST_LIMIT_OF_AN_OWN_SERVER, Capacity, Ticket
+from workers.calls.capacity import FIRST_SELF_HOSTED_LIMIT, Capacity, Ticket
 from workers.calls.caps import Caps
 from workers.calls.channel import open_channel
-from workers.calls.clearing import Ask, Clearing
 from workers.calls.gate import LOOK_AHEAD_S, Gate
 from workers.calls.holds import hold_of, late_in
-from workers.calls.line import Line
+from workers.calls.limiter import Limiter, LimitRequest
+from workers.calls.model_queue import ModelQueue
 from workers.calls.reactions import Reactions
 from workers.limits.lease import Leases
 from workers.metrics import AccountMetrics
@@ -35,7 +35,7 @@ _FAR_FIRST_JOBS = 32  # growing from one would take a far worker many seconds
 
 
 class AccountRunner:
-    """A call waits in its model's line, is cleared by the limits, and is sent once a slot is free."""
+    """A call waits in its model's queue, is cleared by the limits, and is sent once a slot is free."""
 
     def __init__(
         self,
@@ -43,49 +43,49 @@ class AccountRunner:
         name: str,
         account: Account,
         tasks: asyncio.TaskGroup,
-        clearing: Clearing,
+        limiter: Limiter,
         leases: Leases,
     ) -> None:
         self.name, self.account, self.runtime = name, account, runtime
-        self.lines: dict[str, Line] = {}
+        self.queues: dict[str, ModelQueue] = {}
         self.metrics = AccountMetrics(name)
         self.room = 1.0  # for so many more jobs; read by the intake's thread
         self.models_with_work: Collection[str] = ()  # with batches on their way to any worker
-        self._tasks, self._clearing, self._leases = tasks, clearing, leases
+        self._tasks, self._limiter, self._leases = tasks, limiter, leases
         self._channels = [open_channel(name, account)]  # the last is in use; others have calls to finish
         self._reactions = Reactions(self)
         self._capacity = _capacity_of(account)
-        self._gate = Gate(name, self.lines, runtime.usage, self._wake)
+        self._gate = Gate(name, self.queues, runtime.usage, self._wake)
         self._last_ended_at = self._looked_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = math.inf
         self.metrics.in_flight.set_function(lambda: self._gate.lease.in_flight)
         self._take_limits()
-        clearing.askers.append(self)
+        limiter.clients.append(self)
 
     def reconfigure(self, account: Account) -> None:
         if account.model_dump(exclude=_NOT_OF_THE_CHANNEL) != self.account.model_dump(exclude=_NOT_OF_THE_CHANNEL):
             self._channels.append(open_channel(self.name, account))
             self._reactions.recall(lambda batch: True)  # they were given out for the account as it was
-            for line in self.lines.values():
-                line.caps, line.cuts = Caps(), CutDetector()
+            for queue in self.queues.values():
+                queue.caps, queue.cuts = Caps(), CutDetector()
         self.account, self._gate.ready_at, self._capacity = account, 0.0, _capacity_of(account)
         self._take_limits()
 
     def accept(self, batch: CallBatch, calls: list[Call]) -> None:
-        if batch.provider_model not in self.lines:
-            self.lines[batch.provider_model] = Line(self.name, batch.provider_model, self._wake)
+        if batch.provider_model not in self.queues:
+            self.queues[batch.provider_model] = ModelQueue(self.name, batch.provider_model, self._wake)
             self._take_limits()
-        line = self.lines[batch.provider_model]
-        ceiling = line.token_ceiling(self.account)
-        line.sweeps.add(batch.sweep_id)
+        queue = self.queues[batch.provider_model]
+        ceiling = queue.token_ceiling(self.account)
+        queue.sweeps.add(batch.sweep_id)
         needs_a_cap = self.account.dialect.sets_context
         for call in calls:
             if call.job is not None and self.runtime.recorder.has_bought(batch, call.job):
                 continue
             if call.is_auto or (needs_a_cap and not call.cap):
                 call.is_auto = True
-                line.caps.choose(call, ceiling - call.input_estimate if ceiling else None)
+                queue.caps.choose(call, ceiling - call.input_estimate if ceiling else None)
             if batch.funded_usd is not None and not self._is_funded(call, batch.funded_usd):
                 continue
             needed = likely_input_tokens(call.messages) + (call.cap or 0) if ceiling else 0
@@ -93,31 +93,31 @@ class AccountRunner:
                 reason = (
                     f"The prompt and max_tokens come to {needed:,} tokens, over the account's limit of {ceiling:,}."
                 )
-                self._reactions.cannot_be_sent(call, line, reason)
+                self._reactions.cannot_be_sent(call, queue, reason)
             elif batch.urgent:
-                line.put_first(call)
+                queue.put_first(call)
             else:
-                line.waiting.append(call)
+                queue.waiting.append(call)
         if batch.recalled:
             self.hand_back_recalled()
         self._update_room(time.monotonic())
-        self._wants_slots(line)
+        self._wants_slots(queue)
 
-    def send_again(self, call: Call, line: Line) -> None:
-        line.backing_off.pop(call, None)
+    def send_again(self, call: Call, queue: ModelQueue) -> None:
+        queue.backing_off.pop(call, None)
         if call.batch.recalled:
-            self._reactions.hand_back(call, line)
+            self._reactions.hand_back(call, queue)
         elif call.throttles > 1 and call.job is not None:
-            line.waiting.append(call)  # it may be this prompt that draws the 429s
+            queue.waiting.append(call)  # it may be this prompt that draws the 429s
         else:
-            line.put_first(call)
-        self._wants_slots(line)
+            queue.put_first(call)
+        self._wants_slots(queue)
 
     def hand_back_recalled(self) -> None:
         self.void_permits(lambda call: call.batch.recalled)
-        for line in self.lines.values():
-            for call in line.remove(lambda call: call.batch.recalled):
-                self._reactions.hand_back(call, line)
+        for queue in self.queues.values():
+            for call in queue.remove(lambda call: call.batch.recalled):
+                self._reactions.hand_back(call, queue)
         self._wake()
 
     def void_permits(self, of: Callable[[Call], bool]) -> None:
@@ -125,36 +125,36 @@ class AccountRunner:
 
     def forget_bookings(self) -> None:
         self._gate.void(lambda call: True)
-        for line in self.lines.values():
-            line.minute.forget_settled()
+        for queue in self.queues.values():
+            queue.minute.forget_settled()
 
     def holds(self, now: float) -> list[Hold]:
-        holds = (hold_of(self.name, line, self._gate.ready_at, now) for line in self.lines.values())
+        holds = (hold_of(self.name, queue, self._gate.ready_at, now) for queue in self.queues.values())
         return [hold for hold in holds if hold]
 
     def late_batches(self, now: float) -> set[int]:
-        taken_before = now - LATE_S - TRIPS_BEFORE_LATE * self.runtime.database.trips.least_s
-        return {batch for line in self.lines.values() if line.waiting for batch in late_in(line, taken_before)}
+        taken_before = now - LATE_S - TRIPS_BEFORE_LATE * self.runtime.database.trips.min_s
+        return {batch for queue in self.queues.values() if queue.waiting for batch in late_in(queue, taken_before)}
 
-    def asks(self, now: float) -> list[Ask]:
+    def limit_requests(self, now: float) -> list[LimitRequest]:
         self._count_the_wait(now)
         self._send_booked()
-        asks = self._gate.asks(self.account, now, self._clearing.reach_s(now), self._may_call(now))
+        requests = self._gate.limit_requests(self.account, now, self._limiter.reach_s(now), self._may_call(now))
         self._update_room(now)
         if self._last_ended_at and not self._gate.lease.in_flight and now - self._last_ended_at > _CLOSE_WHEN_IDLE_S:
             self._last_ended_at = 0.0
             self._tasks.create_task(self.close())
-        return asks
+        return requests
 
-    def answered(self, ask: Ask) -> None:
-        self._gate.answered(ask, time.monotonic())
-        if any(call.batch.recalled for call in ask.calls):
+    def apply_grant(self, request: LimitRequest) -> None:
+        self._gate.apply_grant(request, time.monotonic())
+        if any(call.batch.recalled for call in request.calls):
             self.hand_back_recalled()
-        if ask.fit_the_day == 0:
-            self._end_the_day(ask)
+        if request.within_daily_limit == 0:
+            self._on_daily_limit(request)
         self._send_booked()
-        was_cut_short = len(ask.grant.bookings) < len(ask.calls)
-        if was_cut_short or self._clearing.reach_s(time.monotonic()):
+        was_cut_short = len(request.grant.bookings) < len(request.calls)
+        if was_cut_short or self._limiter.reach_s(time.monotonic()):
             self._wake()
 
     async def close(self) -> None:
@@ -180,22 +180,22 @@ class AccountRunner:
         return self.runtime.may_call(now) and not self._channels[-1].is_behind
 
     def _wake(self) -> None:
-        self._clearing.wake(self)
+        self._limiter.wake(self)
 
-    def _wants_slots(self, line: Line) -> None:
+    def _wants_slots(self, queue: ModelQueue) -> None:
         self._leases.want(self._gate.lease)
-        if line.lease.limit:
-            self._leases.want(line.lease)
+        if queue.lease.limit:
+            self._leases.want(queue.lease)
         self._wake()
 
     def _take_limits(self) -> None:
         self._gate.lease.limit = self._capacity.limit if self._capacity else self.account.concurrency
-        for line in self.lines.values():
-            line.lease.limit = self.account.limits_of(line.provider_model).concurrency
-            self._wants_slots(line)
+        for queue in self.queues.values():
+            queue.lease.limit = self.account.limits_of(queue.provider_model).concurrency
+            self._wants_slots(queue)
 
     def _count_the_wait(self, now: float) -> None:
-        held_until = max((line.limited_until for line in self.lines.values() if line.waiting), default=0)
+        held_until = max((queue.limited_until for queue in self.queues.values() if queue.waiting), default=0)
         if held_until > now and self._looked_at:
             self.metrics.limit_wait.inc(now - self._looked_at)
         self._looked_at = now
@@ -205,37 +205,37 @@ class AccountRunner:
 
         A model that is held up does not count, unless no other has work: the next batch may be for one that can move.
         """
-        gate, lines = self._gate, self.lines.values()
+        gate, queues = self._gate, self.queues.values()
         held = {
-            line.provider_model
-            for line in lines
-            if now < max(line.limited_until, line.ready_at) or line.health_check or line.free_slots(now) <= 0
+            queue.provider_model
+            for queue in queues
+            if now < max(queue.limited_until, queue.ready_at) or queue.health_check or queue.free_slots(now) <= 0
         }
-        refill_s = _TRIPS_TO_GET_WORK * self.runtime.database.trips.least_s
+        refill_s = _TRIPS_TO_GET_WORK * self.runtime.database.trips.min_s
         if held and (now < gate.ready_at or held.issuperset(self.models_with_work)):
-            self.room = 1 + gate.pace * (_LIMITED_STOCK_S + refill_s) - sum(len(line.waiting) for line in lines)
+            self.room = 1 + gate.pace * (_LIMITED_STOCK_S + refill_s) - sum(len(queue.waiting) for queue in queues)
         else:
-            movable = sum(len(line.waiting) for line in lines if line.provider_model not in held)
+            movable = sum(len(queue.waiting) for queue in queues if queue.provider_model not in held)
             least = min(self.account.concurrency, _FAR_FIRST_JOBS) if self.runtime.database.trips.is_far else 1
             self.room = max(least, gate.lease.share) + gate.pace * (_POLL_S + refill_s) - movable
 
-    def _end_the_day(self, ask: Ask) -> None:
+    def _on_daily_limit(self, request: LimitRequest) -> None:
         now = time.monotonic()
-        refund_wait_s = _REFUND_WAIT_S + 2 * self._clearing.reach_s(now)
+        refund_wait_s = _REFUND_WAIT_S + 2 * self._limiter.reach_s(now)
         if self._gate.lease.in_flight or self._gate.booked or now - self._last_ended_at < refund_wait_s:
-            ask.line.ready_at = now + _POLL_S  # calls in flight will give back what they reserved and did not use
+            request.queue.ready_at = now + _POLL_S  # calls in flight will give back what they reserved and did not use
         else:
-            self._reactions.park_for_the_day(ask.line, ask.day)
+            self._reactions.park_for_the_day(request.queue, request.day)
 
     def _send_booked(self) -> None:
         now = time.monotonic()
         if self._gate.booked:
             self._gate.drop_lapsed(now)
             if self._may_call(now):
-                for call, line, permit in self._gate.passing(now):
+                for call, queue, permit in self._gate.passing(now):
                     if call.job is not None:
                         self.runtime.recorder.purchases.begin(call.job, call.batch)
-                    self._tasks.create_task(self._send(call, line, permit))
+                    self._tasks.create_task(self._send(call, queue, permit))
         next_at = self._gate.next_event_at(now)
         if next_at < self._timer_at:
             if self._timer:
@@ -248,33 +248,33 @@ class AccountRunner:
         self._send_booked()
         self._wake()
 
-    async def _send(self, call: Call, line: Line, permit: Permit) -> None:
-        call.replies_seen = line.replies
-        line.caps.fit(call, self.account.preset.default_max_tokens)
+    async def _send(self, call: Call, queue: ModelQueue, permit: Permit) -> None:
+        call.replies_seen = queue.replies
+        queue.caps.fit(call, self.account.preset.default_max_tokens)
         sent_at, capacity = time.monotonic(), self._capacity
         ticket = capacity.sent(sent_at) if capacity else None
         outcome = await self._channels[-1].send(call)
-        self._gate.ended(call, line)
+        self._gate.ended(call, queue)
         self._last_ended_at = time.monotonic()
         if capacity and ticket:
             self._learn_capacity(capacity, ticket, call, outcome)
         if isinstance(outcome, Reply):
             input_tokens, output_tokens = call.tokens_of(outcome)
-            line.learn(call, input_tokens, output_tokens)
-            line.caps.learn(call, outcome, output_tokens)
+            queue.learn(call, input_tokens, output_tokens)
+            queue.caps.learn(call, outcome, output_tokens)
             charge = self._charged_up_front(call, input_tokens)
-            self._gate.settle(line, permit, 1, input_tokens + output_tokens, charge)
-            self._reactions.replied(call, line, outcome)
+            self._gate.settle(queue, permit, 1, input_tokens + output_tokens, charge)
+            self._reactions.replied(call, queue, outcome)
         elif isinstance(outcome, Fault):
-            self._settle_fault(call, line, permit, outcome)
+            self._settle_fault(call, queue, permit, outcome)
             if outcome.reaction == "throttled":
-                line.count_throttled_round(sent_at, self._last_ended_at)
-            self._reactions.faulted(call, line, permit, outcome)
+                queue.count_throttled_round(sent_at, self._last_ended_at)
+            self._reactions.faulted(call, queue, permit, outcome)
         else:
-            self._gate.settle(line, permit, 1, 0)
-            self.send_again(call, line)
+            self._gate.settle(queue, permit, 1, 0)
+            self.send_again(call, queue)
         if outcome and outcome.hint:
-            line.minute.hint = outcome.hint
+            queue.minute.hint = outcome.hint
         self._send_booked()
         if self._gate.booked <= self._gate.pace * LOOK_AHEAD_S / 2:
             self._wake()
@@ -292,15 +292,15 @@ class AccountRunner:
             lease.limit, lease.share = capacity.limit, min(lease.share, capacity.limit)
             self._leases.renew_soon(lease)
 
-    def _settle_fault(self, call: Call, line: Line, permit: Permit, fault: Fault) -> None:
+    def _settle_fault(self, call: Call, queue: ModelQueue, permit: Permit, fault: Fault) -> None:
         if fault.maybe_billed:
-            self._gate.settle(line, permit, 1, None)
+            self._gate.settle(queue, permit, 1, None)
         elif fault.unreachable:
-            self._gate.settle(line, permit, 0, 0)
+            self._gate.settle(queue, permit, 0, 0)
         elif fault.reaction == "retry":  # it got past the provider's own limiter
-            self._gate.settle(line, permit, 1, 0, self._charged_up_front(call, likely_input_tokens(call.messages)))
+            self._gate.settle(queue, permit, 1, 0, self._charged_up_front(call, likely_input_tokens(call.messages)))
         else:
-            self._gate.settle(line, permit, 1, 0)
+            self._gate.settle(queue, permit, 1, 0)
 
     def _charged_up_front(self, call: Call, input_tokens: int) -> int:
         """What the provider holds against the minute's limit, however short the reply."""
@@ -313,4 +313,4 @@ def _capacity_of(account: Account) -> Capacity | None:
     """A server that wants a key is likely to be shared by many, so it is given all the calls until it shows a queue."""
     if not account.may_queue:
         return None
-    return Capacity(account.concurrency, account.concurrency if account.key_variables else FIRST_LIMIT_OF_AN_OWN_SERVER)
+    return Capacity(account.concurrency, account.concurrency if account.key_variables else FIRST_SELF_HOSTED_LIMIT)

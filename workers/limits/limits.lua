@@ -14,7 +14,7 @@
 --   sent     second -> calls sent and not refused
 --   askers   workers that have asked lately, kept only while one is far
 --
--- Returns JSON: now, when Redis was restored, the earliest time of sending, and a grant for each line. Times are in
+-- Returns JSON: now, when Redis was restored, the earliest time of sending, and a grant for each request. Times are in
 -- milliseconds. See Grant in minute.py.
 
 local ask = cjson.decode(ARGV[1])
@@ -78,14 +78,14 @@ local function assume_the_worst(scope, account, call_tokens)
     end
 end
 
-local function open_scope(key, limits, line)
+local function open_scope(key, limits, request)
     local scope = pairs_of(key .. 'state')
     local is_fresh = not scope.born or scope.born < restored_at or scope.born > now + 0.001
                      or now - (scope.used_at or 0) > FORGET_S
     if is_fresh then scope = {} end
     scope.key = key
     scope.tpm = least(limits.tpm, scope.told_tpm)
-    if is_fresh then assume_the_worst(scope, line.account, line.tokens[1] or 0) end
+    if is_fresh then assume_the_worst(scope, request.account, request.tokens[1] or 0) end
     scope.per_s = least(limits.rpm, scope.told_rpm)
     scope.per_s = scope.per_s and scope.per_s * ask.rate_used / 60
     if scope.peak and now - scope.slowed_at < FORGET_S then
@@ -206,12 +206,12 @@ local function book(scope, at, tenth, tokens)
 end
 
 -- Returns the send times, and where some calls got none, the wait and whether it is the account that waits.
-local function book_calls(account, model, line, ahead_s, may_hold)
-    local times, held, latest = {}, line.held, earliest + ahead_s
+local function book_calls(account, model, request, ahead_s, may_hold)
+    local times, held, latest = {}, request.held, earliest + ahead_s
     -- A model's own limit may put its call this much later than the time that the account keeps for it.
     local leeway_s = (account.per_s or account.tpm) and math.max(account.reach or 0, model.reach or 0) / 2 or ahead_s
     local at = earliest - CATCH_UP_S
-    for _, tokens in ipairs(line.tokens) do
+    for _, tokens in ipairs(request.tokens) do
         local for_account = next_time(account, at - leeway_s, tokens, latest)
         for_account = math.max(for_account, earliest - CATCH_UP_S)
         if for_account > latest then return times, for_account - latest, 1 end
@@ -228,25 +228,25 @@ local function book_calls(account, model, line, ahead_s, may_hold)
     return times, 0, 0
 end
 
-local function grant(line)
-    local prefix = 'infersweep:limits:' .. line.account .. ':'
-    local account = open_scope(prefix, line.account_limits, line)
-    local model = open_scope(prefix .. line.model .. ':', line.model_limits, line)
+local function grant(request)
+    local prefix = 'infersweep:limits:' .. request.account .. ':'
+    local account = open_scope(prefix, request.account_limits, request)
+    local model = open_scope(prefix .. request.model .. ':', request.model_limits, request)
     local scopes = {account, model}
-    local learner = line.by_model and model or account
-    for name, limit in pairs(line.told) do redis.call('HSET', learner.key .. 'state', name, whole(limit)) end
-    if line.sent ~= 0 then count_sent(learner, line.sent) end
-    if line.throttle then slow_down(learner, line.throttle) end
+    local learner = request.by_model and model or account
+    for name, limit in pairs(request.told) do redis.call('HSET', learner.key .. 'state', name, whole(limit)) end
+    if request.sent ~= 0 then count_sent(learner, request.sent) end
+    if request.throttle then slow_down(learner, request.throttle) end
 
     local ahead_s, may_hold, may_be_late, metered = 0, ANY_NUMBER, ANY_NUMBER, 0
     local times, wait_s, account_waits, paused = {}, 0, 0, 0
     for _, scope in ipairs(scopes) do
-        local its_ahead_s, its_bookings, its_late_calls = booking_terms(scope, line.tokens[1] or 0)
+        local its_ahead_s, its_bookings, its_late_calls = booking_terms(scope, request.tokens[1] or 0)
         ahead_s, may_hold = math.max(ahead_s, its_ahead_s), math.min(may_hold, its_bookings)
         scope.late_calls = its_late_calls
         if scope.tpm then
             metered = 1
-            settle(scope, line.settled)
+            settle(scope, request.settled)
             open_windows(scope)
             slide(scope.windows, tenth_of(earliest))
             scope.is_half_full = scope.windows.burst > scope.tpm * BURST_SHARE / 2
@@ -255,7 +255,7 @@ local function grant(line)
             wait_s, account_waits, paused = scope.paused_until - now, scope == account and 1 or 0, 1
         end
     end
-    if paused == 0 then times, wait_s, account_waits = book_calls(account, model, line, ahead_s, may_hold) end
+    if paused == 0 then times, wait_s, account_waits = book_calls(account, model, request, ahead_s, may_hold) end
 
     for _, scope in ipairs(scopes) do
         redis.call('HSET', scope.key .. 'state', 'last', number(scope.last or 0), 'used_at', number(now))
@@ -269,5 +269,5 @@ local function grant(line)
 end
 
 local answer = {milliseconds(now), milliseconds(restored_at), milliseconds(earliest)}
-for _, line in ipairs(ask.lines) do table.insert(answer, grant(line)) end
+for _, request in ipairs(ask.lines) do table.insert(answer, grant(request)) end
 return cjson.encode(answer)

@@ -99,7 +99,7 @@ class MinuteLimits:
         """How far ahead this worker must book so as never to run out. `then_s` is what it spends after each answer."""
         if not self.trips.is_far and then_s < _SEND_WITHIN_S / 4:
             return 0.0
-        return self._lead_s(then_s) + 2 * (self.trips.most_s + then_s) + 0.1
+        return self._lead_s(then_s) + 2 * (self.trips.p80_s + then_s) + 0.1
 
     async def ask(self, requests: Sequence[dict[str, Any]], then_s: float = 0.0) -> list[Grant]:
         """A grant for each request. Raises RedisError or OSError while Redis is away."""
@@ -108,7 +108,7 @@ class MinuteLimits:
             "worker": self._worker,
             "lead": self._lead_s(then_s),
             "reach": self.reach_s(then_s),
-            "expected": self._clock.to_redis(asked_at + self.trips.least_s / 2),
+            "expected": self._clock.to_redis(asked_at + self.trips.min_s / 2),
             "restored_ms": self.restored_ms or 0,
             "rate_used": RATE_USED,
             "lines": requests,
@@ -124,7 +124,7 @@ class MinuteLimits:
         return [
             Grant(
                 [self._booking(at_ms, earliest_ms, now_ms) for at_ms in times_ms],
-                max(0.0, wait_ms / 1000 - self.trips.least_s),
+                max(0.0, wait_ms / 1000 - self.trips.min_s),
                 bool(account_waits),
                 bool(paused),
                 may_be_late,
@@ -135,7 +135,7 @@ class MinuteLimits:
 
     def _lead_s(self, then_s: float) -> float:
         """From Redis's answer until this worker can act on it."""
-        return self.trips.most_s - self.trips.least_s / 2 + then_s
+        return self.trips.p80_s - self.trips.min_s / 2 + then_s
 
     def _booking(self, at_ms: int, earliest_ms: int, now_ms: int) -> Booking:
         likely_ms = max(at_ms, earliest_ms)

@@ -14,7 +14,7 @@ from workers.limits.lease import Lease
 from workers.limits.minute import MinuteReports
 
 
-class Line:
+class ModelQueue:
     def __init__(self, account: str, provider_model: str, wake: Callable[[], None]) -> None:
         self.provider_model = provider_model
         self.minute = MinuteReports(account, provider_model)
@@ -58,12 +58,12 @@ class Line:
             self.throttled_at = now
 
     def place(self) -> tuple[bool, int]:
-        """Among the account's lines: urgent calls first, and then in the feeder's order."""
+        """Among the account's queues: urgent calls first, and then in the feeder's order."""
         batch = self.waiting[0].batch
         return not batch.urgent, batch.id
 
     def put_first(self, call: Call) -> None:
-        """At the front of the line, but behind a health check and the urgent calls."""
+        """At the front of the queue, but behind a health check and the urgent calls."""
         index = 0
         while index < len(self.waiting) and (self.waiting[index].batch.urgent or self.waiting[index].job is None):
             index += 1

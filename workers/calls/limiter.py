@@ -1,0 +1,121 @@
+"""Clears the calls of all this worker's accounts with their limits, in one round trip at a time."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Protocol
+
+from redis import RedisError
+
+from orchestrator.errors import ServiceError
+from orchestrator.store.queries import as_json
+from workers.calls.call import Call
+from workers.calls.model_queue import ModelQueue
+from workers.database import Database
+from workers.limits.minute import Grant, MinuteLimits
+
+_ROUND_S = 0.02  # so that a fast account asks for blocks, not for single calls
+_LOOK_AT_ALL_S = 0.25
+_OUTAGE_WAIT_S = 0.25
+_DAILY_MEMORY_S = 5.0
+
+
+@dataclass(slots=True)
+class LimitRequest:
+    """One queue's part in a round."""
+
+    queue: ModelQueue
+    calls: list[Call]
+    tokens: list[int]
+    minute_request: dict[str, Any]
+    day: date
+    daily_request: dict[str, Any] | None  # None where it has no daily limit
+    grant: Grant = field(default_factory=lambda: Grant([], _OUTAGE_WAIT_S))
+    within_daily_limit: int | None = None  # of the calls granted; None where Postgres could not say
+
+
+class LimiterClient(Protocol):
+    def limit_requests(self, now: float) -> list[LimitRequest]: ...
+
+    def apply_grant(self, request: LimitRequest) -> None: ...
+
+    def forget_bookings(self) -> None: ...
+
+
+class Limiter:
+    def __init__(self, minute: MinuteLimits, days: Database) -> None:
+        self.clients: list[LimiterClient] = []
+        self._minute, self._days = minute, days
+        self._woken: dict[LimiterClient, None] = {}
+        self._wake = asyncio.Event()
+        self._counts_days_until = 0.0
+
+    def wake(self, client: LimiterClient) -> None:
+        self._woken[client] = None
+        self._wake.set()
+
+    def reach_s(self, now: float) -> float:
+        """How far ahead calls must be booked. Near both services it is 0."""
+        return self._minute.reach_s(self._daily_s(now))
+
+    async def run(self) -> None:
+        look_at_all_at = 0.0
+        while True:
+            self._wake.clear()
+            now = time.monotonic()
+            clients, self._woken = list(self._woken), {}
+            if now >= look_at_all_at:
+                clients, look_at_all_at = list(self.clients), now + _LOOK_AT_ALL_S
+            requests = [(client, request) for client in clients for request in client.limit_requests(now)]
+            if requests:
+                await self._round(requests, now)
+            await asyncio.sleep(now + _ROUND_S - time.monotonic())
+            with suppress(TimeoutError):
+                async with asyncio.timeout(look_at_all_at - time.monotonic()):
+                    await self._wake.wait()
+
+    async def _round(self, requests: list[tuple[LimiterClient, LimitRequest]], now: float) -> None:
+        if any(request.daily_request for _, request in requests):
+            self._counts_days_until = now + _DAILY_MEMORY_S
+        await self._check_minute_limits([request for _, request in requests], now)
+        counted = []
+        for client, request in requests:
+            if request.daily_request and request.grant.bookings:
+                counted.append((client, request))
+            else:
+                client.apply_grant(request)
+        if counted:
+            await self._check_daily_limits([request for _, request in counted])
+        for client, request in counted:
+            client.apply_grant(request)
+
+    async def _check_minute_limits(self, requests: list[LimitRequest], now: float) -> None:
+        memory = self._minute.restored_ms
+        try:
+            grants = await self._minute.ask([request.minute_request for request in requests], self._daily_s(now))
+        except (RedisError, OSError):
+            memory = -1
+        else:
+            for request, grant in zip(requests, grants, strict=True):
+                request.grant = grant
+        if memory != self._minute.restored_ms:
+            for client in self.clients:
+                client.forget_bookings()
+
+    async def _check_daily_limits(self, requests: list[LimitRequest]) -> None:
+        rows = [
+            (request.daily_request or {})
+            | {"place": place, "day": request.day, "tokens": request.tokens[: len(request.grant.bookings)]}
+            for place, request in enumerate(requests)
+        ]
+        with suppress(ServiceError):
+            for row in await self._days.rows("take_daily", {"rows": as_json(rows)}):
+                requests[row["place"]].within_daily_limit = row["taken"]
+
+    def _daily_s(self, now: float) -> float:
+        """The time that a round spends on Postgres."""
+        if now < self._counts_days_until:
+            return self._days.trips.p80_s
+        return 0.0
