@@ -3,7 +3,7 @@
 import hashlib
 
 from orchestrator.dispatch.snapshot_reader import parse_account
-from workers.provider_batches.ledger import BatchRow
+from workers.provider_batches.store import BatchRow
 
 
 def key_mark(key: str | None, batch: BatchRow) -> str:

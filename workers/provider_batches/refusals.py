@@ -2,7 +2,7 @@
 
 import re
 
-from workers.provider_batches.ledger import Ledger
+from workers.provider_batches.store import BatchStore
 from workers.providers.outcomes import Fault
 
 # The first wait of a park, and the longest.
@@ -17,22 +17,22 @@ _GUESSED_LIMIT_HOLDS_S = 3600
 _LEAST_GUESSED_TOKENS = 20_000
 
 
-async def react(ledger: Ledger, fault: Fault) -> None:
+async def react(store: BatchStore, fault: Fault) -> None:
     """Keeps the feeder from planning the same batch again at once."""
     if _QUEUE_IS_FULL.search(fault.message):
-        await _learn_the_queue(ledger, fault)
+        await _learn_the_queue(store, fault)
     elif fault.reaction == "quota" or "billing hard limit" in fault.message.lower():
-        await ledger.park("quota", fault.message, _asked_or(fault, _QUOTA_WAIT_S), model_only=fault.model_only)
+        await store.park("quota", fault.message, _asked_or(fault, _QUOTA_WAIT_S), model_only=fault.model_only)
     elif fault.reaction == "throttled":
-        await ledger.park("quota", fault.message, _asked_or(fault, _BUSY_WAIT_S))
+        await store.park("quota", fault.message, _asked_or(fault, _BUSY_WAIT_S))
     elif fault.reaction == "retry":
-        await ledger.park("down", fault.message, _DOWN_WAIT_S, model_only=not fault.unreachable)
+        await store.park("down", fault.message, _DOWN_WAIT_S, model_only=not fault.unreachable)
     elif fault.reaction == "bad_key":
-        await ledger.park("bad_key", fault.message)
+        await store.park("bad_key", fault.message)
     elif fault.reaction == "bad_model":
-        await ledger.park("bad_model", fault.message, model_only=True)
+        await store.park("bad_model", fault.message, model_only=True)
     else:
-        await ledger.halt(f"its batch was refused: {fault.message}")
+        await store.halt(f"its batch was refused: {fault.message}")
 
 
 def _asked_or(fault: Fault, waits_s: tuple[float, float]) -> tuple[float, float]:
@@ -41,14 +41,14 @@ def _asked_or(fault: Fault, waits_s: tuple[float, float]) -> tuple[float, float]
     return waits_s
 
 
-async def _learn_the_queue(ledger: Ledger, fault: Fault) -> None:
-    (queued,) = await ledger.read("queued_tokens")
+async def _learn_the_queue(store: BatchStore, fault: Fault) -> None:
+    (queued,) = await store.read("queued_tokens")
     stated = _STATED_LIMIT.search(fault.message)
     limit = int(stated[1].replace(",", "")) if stated else 0
-    if 0 < limit < queued["tokens"] and ledger.batch.lines > 1:
-        await ledger.write("learn_queue_limit", tokens=limit, holds_s=_STATED_LIMIT_HOLDS_S)
+    if 0 < limit < queued["tokens"] and store.batch.lines > 1:
+        await store.write("learn_queue_limit", tokens=limit, holds_s=_STATED_LIMIT_HOLDS_S)
         return
     # Something else fills the queue, or the provider counts more tokens than we do.
     guess = max(queued["tokens"] // 2, limit // 4 or _LEAST_GUESSED_TOKENS)
-    await ledger.write("learn_queue_limit", tokens=guess, holds_s=_GUESSED_LIMIT_HOLDS_S)
-    await ledger.park("quota", fault.message, _BUSY_WAIT_S, model_only=True)
+    await store.write("learn_queue_limit", tokens=guess, holds_s=_GUESSED_LIMIT_HOLDS_S)
+    await store.park("quota", fault.message, _BUSY_WAIT_S, model_only=True)

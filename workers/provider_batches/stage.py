@@ -9,8 +9,8 @@ from functools import partial
 from orchestrator.errors import ServiceError
 from orchestrator.store.database import Connection
 from workers.database import Database, Row
-from workers.provider_batches.ledger import SQL, BatchRow, Ledger, TakenOverError
-from workers.provider_batches.step import Step
+from workers.provider_batches.step import BatchStep
+from workers.provider_batches.store import SQL, BatchRow, BatchStore, TakenOverError
 from workers.runtime import Runtime
 
 _LOOK_EVERY_S = 0.5
@@ -60,8 +60,8 @@ class ProviderBatchStage:
                 batch = BatchRow(**row)
                 if self._only_sweep not in (None, batch.sweep_id):
                     batch.may_be_sent = False
-                ledger = Ledger(self._database, self._runtime.worker, batch)
-                await Step(ledger, partial(self._before_creating, batch)).take()
+                store = BatchStore(self._database, self._runtime.worker, batch)
+                await BatchStep(store, partial(self._before_creating, batch)).take()
         self._in_hand.remove(batch_id)
         self._being_created.discard(batch_id)
 

@@ -7,10 +7,10 @@ from orchestrator.model.batch_form import RemoteBatch
 from workers.provider_batches import refusals
 from workers.provider_batches.api import BatchApi, BatchError
 from workers.provider_batches.collecting import Collector
-from workers.provider_batches.finding import search
 from workers.provider_batches.keys import key_mark, keys_for
-from workers.provider_batches.ledger import Ledger
+from workers.provider_batches.recovery import find_unconfirmed
 from workers.provider_batches.sending import send
+from workers.provider_batches.store import BatchStore
 from workers.providers.outcomes import Fault
 
 # A provider may still be working on a request whose sender has died, and its list may lag.
@@ -29,15 +29,15 @@ def poll_wait_s(age_s: float) -> float:
     return min(max(age_s * _SHARE_OF_AGE_TO_WAIT, _SOONEST_POLL_S), _LATEST_POLL_S)
 
 
-class Step:
-    def __init__(self, ledger: Ledger, on_intent: Callable[[], None]) -> None:
-        self._ledger, self._batch, self._on_intent = ledger, ledger.batch, on_intent
+class BatchStep:
+    def __init__(self, store: BatchStore, on_intent: Callable[[], None]) -> None:
+        self._store, self._batch, self._on_intent = store, store.batch, on_intent
         self._account = parse_account(self._batch.config)
 
     async def take(self) -> None:
         batch, keys = self._batch, keys_for(self._batch)
         if batch.state == "planned" and not (batch.may_be_sent and keys):
-            await self._ledger.close()
+            await self._store.close()
             return
         error = BatchError(Fault("bad_key", _OTHER_KEY))
         for key in keys:
@@ -67,77 +67,77 @@ class Step:
     async def _send(self, api: BatchApi, mark: str) -> None:
         batch = self._batch
         try:
-            await send(self._ledger, api, mark, self._on_intent)
+            await send(self._store, api, mark, self._on_intent)
         except BatchError as error:
             if batch.state == "creating" and error.may_have_acted:
-                await self._ledger.write("restart_clock")
+                await self._store.write("restart_clock")
                 raise
             file_id = batch.file_id
-            await self._ledger.update(state="planned", key_mark=None, file_id=None)
+            await self._store.update(state="planned", key_mark=None, file_id=None)
             if file_id:
                 await api.discard(file_id)
             raise
         if batch.state == "submitted":
-            await self._ledger.wait(_SOONEST_POLL_S)
+            await self._store.wait(_SOONEST_POLL_S)
 
     async def _find(self, api: BatchApi, *, is_its_key: bool) -> None:
-        batch, ledger = self._batch, self._ledger
-        found, candidate = await search(ledger, api)
-        await ledger.update(has_candidate=candidate is not None)
+        batch, store = self._batch, self._store
+        found, candidate = await find_unconfirmed(store, api)
+        await store.update(has_candidate=candidate is not None)
         if found:
-            await ledger.update(state="submitted", remote_id=found.id)
+            await store.update(state="submitted", remote_id=found.id)
             await self._follow(api, await api.get(found.id))
         elif candidate:
             problem = f"Its creation was not confirmed. It is probably {candidate.id}, which will show when that ends."
-            await ledger.wait(poll_wait_s(batch.age_s), problem)
+            await store.wait(poll_wait_s(batch.age_s), problem)
         elif not is_its_key:
             raise BatchError(Fault("bad_key", _OTHER_KEY))
         elif batch.age_s < UNLISTED_FOR_S:
             problem = "Its creation was not confirmed. It is sent again unless the provider lists it in two minutes."
-            await ledger.wait(min(poll_wait_s(batch.age_s), _LATEST_SEARCH_S), problem)
+            await store.wait(min(poll_wait_s(batch.age_s), _LATEST_SEARCH_S), problem)
         else:
             await self._close(api)
 
     async def _follow(self, api: BatchApi, remote: RemoteBatch) -> None:
-        batch, ledger = self._batch, self._ledger
-        await ledger.update(remote_status=remote.status, finished=min(remote.finished_lines, batch.lines))
+        batch, store = self._batch, self._store
+        await store.update(remote_status=remote.status, finished=min(remote.finished_lines, batch.lines))
         if remote.phase in ("running", "ended") and not batch.accepted:
-            await ledger.update(accepted=True)
-            await ledger.write("unpark")
+            await store.update(accepted=True)
+            await store.write("unpark")
         if remote.phase in ("ended", "refused"):
             await self._end(api, remote)
         elif not batch.cancel_sent and (batch.sweep_state in (None, "cancelled") or not batch.wanted):
             await api.cancel(remote.id)
-            await ledger.update(cancel_sent=True)
-            await ledger.wait(_SOONEST_POLL_S)
+            await store.update(cancel_sent=True)
+            await store.wait(_SOONEST_POLL_S)
         else:
-            await ledger.wait(poll_wait_s(batch.age_s))
+            await store.wait(poll_wait_s(batch.age_s))
 
     async def _end(self, api: BatchApi, remote: RemoteBatch) -> None:
-        batch, ledger, problem = self._batch, self._ledger, None
+        batch, store, problem = self._batch, self._store, None
         if batch.sweep_state is not None and (remote.phase == "ended" or remote.result_paths):
-            await ledger.update(state="collecting")
-            await Collector(ledger, api).collect(remote)
+            await store.update(state="collecting")
+            await Collector(store, api).collect(remote)
         if remote.phase == "refused":
             fault = api.why_refused(remote)
             problem = fault.message
             if not batch.replies:
-                await refusals.react(ledger, fault)
+                await refusals.react(store, fault)
         await self._close(api, problem)
 
     async def _close(self, api: BatchApi, problem: str | None = None) -> None:
         if self._batch.file_id:
             await api.discard(self._batch.file_id)
-        await self._ledger.close(problem)
+        await self._store.close(problem)
 
     async def _could_not_send(self, fault: Fault) -> None:
         troubles = self._batch.troubles + 1
         may_pass = fault.reaction in ("retry", "throttled") and (fault.wait_s or 0) <= _LATEST_POLL_S
         if may_pass and troubles < _TRIES_TO_SEND:
-            await self._ledger.wait(_backoff_s(troubles, fault), fault.message, troubles=troubles)
+            await self._store.wait(_backoff_s(troubles, fault), fault.message, troubles=troubles)
             return
-        await refusals.react(self._ledger, fault)
-        await self._ledger.close()
+        await refusals.react(self._store, fault)
+        await self._store.close()
 
     async def _could_not_follow(self, error: BatchError) -> None:
         """The provider may have the batch, so it is never given up unless the user says so."""
@@ -148,12 +148,12 @@ class Step:
         is_outage = fault.reaction in ("retry", "throttled", "quota")
         stuck = fault.reaction == "bad_key" or (troubles >= _TRIES_BEFORE_STUCK and not is_outage)
         if stuck and (self._batch.give_up or self._batch.sweep_state is None):
-            await self._ledger.write("count_as_lost")
-            await self._ledger.close(f"It was given up. {problem}")
+            await self._store.write("count_as_lost")
+            await self._store.close(f"It was given up. {problem}")
             return
         if stuck:
             problem = f"{problem.rstrip('.')}. {_WAY_OUT}"
-        await self._ledger.wait(_backoff_s(troubles, fault), problem, troubles=troubles, stuck=stuck)
+        await self._store.wait(_backoff_s(troubles, fault), problem, troubles=troubles, stuck=stuck)
 
     def _has_its_key(self) -> bool:
         return any(key_mark(key, self._batch) == self._batch.key_mark for key in keys_for(self._batch))

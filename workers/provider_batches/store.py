@@ -77,7 +77,7 @@ class BatchRow:
         return None
 
 
-class Ledger:
+class BatchStore:
     """Each write first makes sure that the batch is still this worker's."""
 
     def __init__(self, database: Database, worker: str, batch: BatchRow) -> None:
@@ -124,12 +124,12 @@ class Ledger:
         """An ending names a `job`. With an `error` the job fails, and with none it goes back to the queue."""
         rows = [*endings, *({"job": reply["id"]} for reply in replies)]
 
-        def store(db: Connection) -> None:
+        def write_all(db: Connection) -> None:
             db.execute(WORKER_SQL["store_replies"], {"rows": as_json(replies)})
             db.execute(WORKER_SQL["store_lost_calls"], {"rows": as_json(lost)})
             db.execute(SQL["settle"], self._key | {"rows": as_json(rows), "replies": len(replies)})
 
-        await self._while_held(store)
+        await self._while_held(write_all)
         self.batch.replies += len(replies)
 
     async def park(

@@ -9,24 +9,24 @@ from typing import NamedTuple
 
 from orchestrator.model.batch_form import RemoteBatch
 from workers.provider_batches.api import BatchApi, BatchError
-from workers.provider_batches.ledger import BatchRow, Ledger
+from workers.provider_batches.store import BatchRow, BatchStore
 from workers.providers.outcomes import Fault
 
 
-class Search(NamedTuple):
+class Match(NamedTuple):
     found: RemoteBatch | None = None
     candidate: RemoteBatch | None = None
 
 
-async def search(ledger: Ledger, api: BatchApi) -> Search:
-    batch = ledger.batch
+async def find_unconfirmed(store: BatchStore, api: BatchApi) -> Match:
+    batch = store.batch
     recent = await _made_since(batch, api)
     if api.form.creation:
         ours = [each for each in recent if batch.token == each.token or batch.file_id == each.file_id]
-        return Search(found=ours[0] if ours else None)
+        return Match(found=ours[0] if ours else None)
 
     alike = [each for each in recent if each.lines == batch.lines]
-    known = {row["remote_id"] for row in await ledger.read("known_remote_ids", ids=[each.id for each in alike])}
+    known = {row["remote_id"] for row in await store.read("known_remote_ids", ids=[each.id for each in alike])}
     candidate = None
     for each in alike:
         if each.id in known:
@@ -34,10 +34,10 @@ async def search(ledger: Ledger, api: BatchApi) -> Search:
         if each.phase != "ended":
             candidate = each
         elif await _holds_our_lines(batch, api, each):
-            return Search(found=each)
+            return Match(found=each)
         else:
-            await ledger.update(not_ours=[*batch.not_ours, each.id])
-    return Search(candidate=candidate)
+            await store.update(not_ours=[*batch.not_ours, each.id])
+    return Match(candidate=candidate)
 
 
 async def _made_since(batch: BatchRow, api: BatchApi) -> list[RemoteBatch]:
