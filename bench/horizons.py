@@ -15,11 +15,11 @@ from bench.measure import Targets
 from orchestrator.stats.intervals import Z_95
 from orchestrator.sweeps.auto_cap import AutoCap, raised
 from orchestrator.sweeps.estimates import Load
-from orchestrator.sweeps.holdings import Holdings, Measured
 from orchestrator.sweeps.loading import load_sweep
 from orchestrator.sweeps.outlook import search_estimates
 from orchestrator.sweeps.previews import PromptLengths, preview_prompts
 from orchestrator.sweeps.searches import pilot_calls, searches_of
+from orchestrator.sweeps.stored_jobs import CellMeans, StoredJobs
 from tests.stopping import simulating as sim
 from tests.stopping.curves import THRESHOLD, Curve, flat_curve, length_ratios, made_curve, real_curves
 
@@ -132,9 +132,9 @@ def estimates(draw: Draw, runs: int) -> tuple[str, bool]:
             k, count = prefix.stream.k, prefix.asked
             written = rng.choice(length_ratios(), count).mean() * output_tokens(k, a_step)
             counts = (count, int(prefix.scores.sum()), 0, 0, 0)
-            cells.append(Measured("m", "ancestry", "free", k, *counts, input_tokens(k), written, None, None))
+            cells.append(CellMeans("m", "ancestry", "free", k, *counts, input_tokens(k), written, None, None))
         settled = Counter({("m", "ancestry", "free", cell.k): cell.replies for cell in cells})
-        (estimate,) = search_estimates(sweep, lengths, Holdings(settled, measured=cells))
+        (estimate,) = search_estimates(sweep, lengths, StoredJobs(settled, measured=cells))
         asked = sim.find_horizon(curve.accuracy, seed).calls_by_k
         whole = sum((Load(1, input_tokens(k), output_tokens(k, a_step)) * count for k, count in asked.items()), Load())
         ratios.append(_cost(estimate.kept + estimate.rest[1]) / _cost(whole))

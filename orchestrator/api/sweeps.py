@@ -25,7 +25,7 @@ from orchestrator.dispatch.status import SweepStatus, sweep_status
 from orchestrator.environment import load_env_file
 from orchestrator.errors import InputError
 from orchestrator.reporting.cautions import caution_texts
-from orchestrator.sweeps.holdings import Repointed
+from orchestrator.sweeps.stored_jobs import Repointed
 from orchestrator.sweeps.sweep import Sweep
 
 if TYPE_CHECKING:

@@ -17,12 +17,12 @@ from orchestrator.embedded.services import Services
 from orchestrator.errors import NotFoundError, UnreachableError
 from orchestrator.store import control, runs
 from orchestrator.store.database import Connection, connect, describe_outage, prepare_to_repeat
-from orchestrator.store.editions import Edition, read_edition, require_current
 from orchestrator.store.enqueue import Enqueued, enqueue
 from orchestrator.store.horizons import refit_stale
 from orchestrator.store.repointing import find_repointings
-from orchestrator.sweeps.holdings import Repointed
+from orchestrator.store.sweep_versions import SweepVersion, read_sweep_version, require_current
 from orchestrator.sweeps.loading import require_keys
+from orchestrator.sweeps.stored_jobs import Repointed
 from orchestrator.sweeps.sweep import Sweep
 
 _POLL_S = 0.25
@@ -98,20 +98,20 @@ def run_sweep(
         with open_sandbox():  # builds the image, or refuses the sweep, before any call
             pass
     prepare_local_models(sweep)
-    ours: list[Edition] = []
+    ours: list[SweepVersion] = []
     with nullcontext(shared_worker) if shared_worker else ChildWorker() as worker:
         try:
             with connect(services.database_url) as db:
                 if fresh:
                     sweep = replace(sweep, spec=sweep.spec.model_copy(update={"reuse": False}))
-                    if told := runs.set_aside(db, name):
+                    if told := runs.archive_latest(db, name):
                         watcher.tell(Notice(told))
 
                 def on_progress(sweep_id: int, samples: int) -> None:
                     if samples:
                         worker.keep_running()
                     else:
-                        ours.append(read_edition(db, name))  # while the enqueue has the sweep's lock
+                        ours.append(read_sweep_version(db, name))  # while the enqueue has the sweep's lock
                         control.activate(db, name)
                         if fresh:
                             runs.mark_fresh(db, name)
@@ -136,7 +136,9 @@ def run_sweep(
     return status
 
 
-def _follow(services: Services, ours: Edition, worker: ChildWorker, watcher: Watcher, wait: Waiting) -> SweepStatus:
+def _follow(
+    services: Services, ours: SweepVersion, worker: ChildWorker, watcher: Watcher, wait: Waiting
+) -> SweepStatus:
     moved_at = time.monotonic()
     outages: set[str] = set()
     told: set[str] = set()

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from orchestrator.advice import TERMINAL, worded
 from orchestrator.app.planning import saving
 from orchestrator.cli.output import plain, print_table
-from orchestrator.sweeps.holdings import Repointed
 from orchestrator.sweeps.plan import Plan
+from orchestrator.sweeps.stored_jobs import Repointed
 from orchestrator.units import dollars, duration, listing
 
 

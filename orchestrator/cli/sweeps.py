@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from orchestrator.dispatch.status import SweepStatus
     from orchestrator.store.database import Connection
     from orchestrator.store.pilot import Projection
-    from orchestrator.sweeps.holdings import Repointed
+    from orchestrator.sweeps.stored_jobs import Repointed
     from orchestrator.sweeps.sweep import Sweep
 
 EXIT_PARKED = 75

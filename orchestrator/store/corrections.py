@@ -72,10 +72,10 @@ def copy_corrections(db: Connection, source: str, name: str) -> int:
     return taken
 
 
-def keep_mended_labels(db: Connection, name: str, sweep: int) -> None:
+def keep_corrected_labels(db: Connection, name: str, sweep: int) -> None:
     """After an enqueue, which stores the data set's own. Where that has changed meanwhile, it wins."""
 
-    def mend_again(row: Row) -> None:
+    def correct_again(row: Row) -> None:
         key = {"sweep": sweep, "id": row["id"], "sample": row["sample"]}
         if row["expected"] == row["original"]:
             db.execute(_SQL["set_label"], key | {"label": row["value"]})
@@ -84,7 +84,7 @@ def keep_mended_labels(db: Connection, name: str, sweep: int) -> None:
 
     overwritten = db.execute(_SQL["overwritten_labels"], {"sweep": sweep}).fetchall()
     for row in overwritten:
-        in_transaction(db, partial(mend_again, row))
+        in_transaction(db, partial(correct_again, row))
     if overwritten:
         rescore_changed_labels(db, name)
 

@@ -12,18 +12,18 @@ from typing import Any
 
 from orchestrator.store.accounts import claim_accounts
 from orchestrator.store.control import sweep_lock
-from orchestrator.store.corrections import keep_mended_labels
+from orchestrator.store.corrections import keep_corrected_labels
 from orchestrator.store.database import Connection, in_transaction, one_row
 from orchestrator.store.job_writer import JobWriter
 from orchestrator.store.matching import open_matcher
 from orchestrator.store.queries import as_json, load_queries
-from orchestrator.store.repointing import differing_elsewhere, models_to_ask_again, set_aside
+from orchestrator.store.repointing import models_to_ask_again, name_clash_warnings, set_aside
 from orchestrator.store.rescoring import rescore_changed_labels
-from orchestrator.store.reuse import HeldBack, find_lenders, has_more_to_offer
-from orchestrator.sweeps.holdings import Repointed
-from orchestrator.sweeps.order import Turn, interleave
+from orchestrator.store.reuse import HeldBackPrompts, find_reusable_sweeps, has_reusable_replies
+from orchestrator.sweeps.order import OrderedSample, interleave
 from orchestrator.sweeps.plan import Ceiling, call_ceilings, find_warnings
 from orchestrator.sweeps.previews import preview_prompts
+from orchestrator.sweeps.stored_jobs import Repointed
 from orchestrator.sweeps.sweep import Sweep
 from orchestrator.sweeps.tariffs import Tariff
 from orchestrator.version import VERSION
@@ -62,34 +62,34 @@ def enqueue(
     own_wording = any(entry.has_template or entry.examples or entry.constrain for entry in sweep.spec.strategies)
     previews = preview_prompts(sweep, _TEMPLATE_TRIAL_PROMPTS if own_wording else 1)
     with sweep_lock(db, sweep.spec.name):
-        lenders = find_lenders(db, sweep)
-        warnings = lenders.warnings + differing_elsewhere(db, sweep, lenders.chosen)
+        sweeps = find_reusable_sweeps(db, sweep)
+        warnings = sweeps.warnings + name_clash_warnings(db, sweep, sweeps.chosen)
         again = models_to_ask_again(db, sweep, repointed)
-        renew = bool(again) or has_more_to_offer(db, sweep, lenders)
+        renew = bool(again) or has_reusable_replies(db, sweep, sweeps)
         ceilings = call_ceilings(sweep, previews)
         stored = in_transaction(db, partial(_store_settings, db, sweep, pilot, ceilings, again, renew))
         key = {"sweep": stored["id"], "generation": stored["generation"]}
         on_progress(stored["id"], 0)
         reused = 0
         if sweep.finds_horizons or (sweep.spec.until and pilot is None):
-            reused = _enqueue_adaptive(db, sweep, stored, lenders.chosen, on_progress)
+            reused = _enqueue_adaptive(db, sweep, stored, sweeps.chosen, on_progress)
         elif not stored["enqueued"]:
             writer = JobWriter(db, sweep, key, pilot, merge=stored["was_begun"])
             # A pilot of a sweep that has run before keeps every reply in view, so it has to see every sample.
             chunks = _chunks(interleave(sweep.datasets, None if writer.merge else pilot), sweep)
-            for _ in _store_jobs(db, sweep, writer, chunks, stored["id"], lenders.chosen):
+            for _ in _store_jobs(db, sweep, writer, chunks, stored["id"], sweeps.chosen):
                 on_progress(stored["id"], writer.samples_stored)
             reused = writer.replies_reused
             if writer.merge or reused:
                 rescore_changed_labels(db, sweep.spec.name)
-        keep_mended_labels(db, sweep.spec.name, stored["id"])
+        keep_corrected_labels(db, sweep.spec.name, stored["id"])
         row = one_row(db.execute(_SQL["finish"], key))
     warnings += find_warnings(sweep, previews)
     return Enqueued(stored["id"], row["jobs"], row["unreplied"], row["state"] == "paused", warnings, reused)
 
 
 def _enqueue_adaptive(
-    db: Connection, sweep: Sweep, stored: dict[str, Any], lenders: list[int], on_progress: Callable[[int, int], None]
+    db: Connection, sweep: Sweep, stored: dict[str, Any], others: list[int], on_progress: Callable[[int, int], None]
 ) -> int:
     """Fills its reserve, and goes through the rounds that stored replies can answer. Returns how many were reused."""
     from orchestrator.store import reserve, rounds, searches  # slow: they bring NumPy
@@ -97,11 +97,11 @@ def _enqueue_adaptive(
     own, reused = stored["id"], 0
     if not stored["enqueued"]:
         searches.mark_adaptive(db, sweep, own)
-        stocked = reserve.stocked_at_enqueue(db, sweep, [own, *lenders])
+        stocked = reserve.stocked_at_enqueue(db, sweep, [own, *others])
         key = {"sweep": own, "generation": -stored["generation"]}
         writer = JobWriter(db, stocked, key, None, merge=stored["was_begun"])
         chunks = reserve.recording_places(db, stocked, own, _chunks(interleave(stocked.datasets), stocked))
-        for _ in _store_jobs(db, stocked, writer, chunks, own, lenders):
+        for _ in _store_jobs(db, stocked, writer, chunks, own, others):
             on_progress(own, writer.samples_stored)
         reused = writer.replies_reused
         searches.begin_searches(db, sweep, own, writer.setup_ids)
@@ -110,18 +110,18 @@ def _enqueue_adaptive(
 
 
 def _store_jobs(
-    db: Connection, sweep: Sweep, writer: JobWriter, chunks: Iterator[list[Turn]], own: int, lenders: list[int]
+    db: Connection, sweep: Sweep, writer: JobWriter, chunks: Iterator[list[OrderedSample]], own: int, others: list[int]
 ) -> Iterator[None]:
     """Yields after each commit."""
-    if not (writer.merge or lenders):
+    if not (writer.merge or others):
         for chunk in chunks:
             writer.store_jobs(writer.store_samples(chunk))
             yield
         return
-    with open_matcher(db, sweep, own=own, others=lenders, setup_ids=writer.setup_ids) as matcher:
-        held_back = HeldBack(db, sweep, matcher)
+    with open_matcher(db, sweep, own=own, others=others, setup_ids=writer.setup_ids) as matcher:
+        held_back = HeldBackPrompts(db, sweep, matcher)
         for chunk in chunks:
-            writer.store_jobs(held_back.sift(writer.store_samples(chunk)))
+            writer.store_jobs(held_back.hold_back_known(writer.store_samples(chunk)))
             yield
         for prompts in held_back.pages():
             writer.store_jobs(prompts, paired=True)
@@ -182,10 +182,10 @@ def _price_columns(tariff: Tariff | None, ceiling: Ceiling | None) -> dict[str, 
     return prices | {"tariff": as_json(tariff.as_json()), "ceiling_usd": ceiling.usd, "capped": ceiling.capped}
 
 
-def _chunks(turns: Iterator[Turn], sweep: Sweep) -> Iterator[list[Turn]]:
+def _chunks(samples: Iterator[OrderedSample], sweep: Sweep) -> Iterator[list[OrderedSample]]:
     """Small at first, so that the first call does not wait for the rest."""
     jobs_per_sample = sweep.job_count // sweep.sample_count
     jobs = _FIRST_CHUNK_JOBS
-    while chunk := list(islice(turns, min(max(1, jobs // jobs_per_sample), _CHUNK_SAMPLES))):
+    while chunk := list(islice(samples, min(max(1, jobs // jobs_per_sample), _CHUNK_SAMPLES))):
         yield chunk
         jobs = min(jobs * 2, _CHUNK_JOBS)

@@ -13,7 +13,7 @@ from orchestrator.store.database import Connection, in_transaction, one_row, pre
 from orchestrator.store.identity import answer_key, judging_key, prompt_digest
 from orchestrator.store.queries import as_json, load_queries
 from orchestrator.store.reuse import copy_replies, rename_jobs
-from orchestrator.sweeps.order import Turn
+from orchestrator.sweeps.order import OrderedSample
 from orchestrator.sweeps.sweep import Sweep
 
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
@@ -58,7 +58,7 @@ class JobWriter:
     def setup_ids(self) -> list[int]:
         return [setup["setup"] for setup in self._setups]
 
-    def store_samples(self, chunk: list[Turn]) -> list[Row]:
+    def store_samples(self, chunk: list[OrderedSample]) -> list[Row]:
         """With their prompts. Returns what the jobs of each prompt have in common."""
         prompts = in_transaction(self._db, partial(self._store_samples, chunk))
         self.samples_stored += len(chunk)
@@ -89,19 +89,19 @@ class JobWriter:
         prefer_indexes(self._db, in_this_transaction=True)
         self._db.execute(_SQL["wanted_jobs"] + "\n" + _SQL["merge_jobs" if self.merge else "add_jobs"], wanted)
 
-    def _store_samples(self, chunk: list[Turn]) -> list[Row]:
+    def _store_samples(self, chunk: list[OrderedSample]) -> list[Row]:
         earlier = self._take_out(chunk) if self.merge else {}
         sample_ids = self._new_ids("samples", len(chunk) - len(earlier))
         prompt_ids = self._new_ids("prompts", len(chunk) * len(self._sweep.strategies))
         repeats = self._sweep.most_repeats
         position = self.samples_stored * len(self._sweep.strategies) * repeats
         samples, texts, new_prompts, wanted = [], [], [], []
-        for dataset, sample, ordinal, of in chunk:
+        for dataset, sample, ordinal, total in chunk:
             sample_id, known_prompts = earlier.get((dataset.name, sample.sample_id)) or (next(sample_ids), {})
             samples.append((sample_id, self._key["sweep"], dataset.name, *_columns(sample)))
             texts.append((sample_id, sample.story, sample.question, sample.truth, _detail(sample), _given(sample)))
             # A pilot's N jobs of a cell are N different samples, as far as there are that many.
-            to_run = repeats if self._pilot is None else min(repeats, -((ordinal - self._pilot) // of))
+            to_run = repeats if self._pilot is None else min(repeats, -((ordinal - self._pilot) // total))
             for strategy, render, measured in self._ways_to_ask[dataset.name]:
                 messages = orjson.dumps(render(sample))
                 digest = prompt_digest(messages).hex()
@@ -125,10 +125,10 @@ class JobWriter:
         self._copy("prompts", new_prompts)
         return wanted
 
-    def _take_out(self, chunk: list[Turn]) -> dict[SampleKey, tuple[int, dict[str, int]]]:
+    def _take_out(self, chunk: list[OrderedSample]) -> dict[SampleKey, tuple[int, dict[str, int]]]:
         """The id of each sample that was stored before, and those of its prompts by their digests."""
         prefer_indexes(self._db, in_this_transaction=True)
-        names = as_json([{"dataset": turn.dataset.name, "sample_id": turn.sample.sample_id} for turn in chunk])
+        names = as_json([{"dataset": ordered.dataset.name, "sample_id": ordered.sample.sample_id} for ordered in chunk])
         rows = self._db.execute(_SQL["take_out_samples"], self._key | {"names": names})
         return {(row["dataset"], row["sample_id"]): (row["id"], row["prompts"] or {}) for row in rows}
 

@@ -46,7 +46,7 @@ class Matcher:
             prefer_indexes(self._db, in_this_transaction=True)
             self._db.execute("set local work_mem = '64MB'")
             self._db.execute(_SQL["stored_jobs"] + "\n" + _SQL["find_stock"])
-        with hashing(self._db):
+        with hash_joins(self._db):
             self._db.execute(_SQL["find_wanted"], {"repeats": as_json(self._sweep.repeats_of)})
             self._db.execute("analyze wanted, stock")
             self._db.execute(_SQL["pair_by_name"])
@@ -58,7 +58,7 @@ class Matcher:
         self._pair_by_content(own=False, replied=True, current_is_taken=False)
 
     def _pair_by_content(self, **offered: bool) -> None:
-        with hashing(self._db):
+        with hash_joins(self._db):
             while True:
                 self._db.execute("analyze pairs")
                 outcome = one_row(self._db.execute(_SQL["pair_by_content"], offered, prepare=False))
@@ -97,8 +97,8 @@ def open_matcher(
 
 
 @contextmanager
-def hashing(db: Connection) -> Iterator[None]:
+def hash_joins(db: Connection) -> Iterator[None]:
     """A transaction for queries that join the temporary tables."""
     with db.transaction():
-        db.execute(_SQL["plan_by_hashing"])
+        db.execute(_SQL["prefer_hash_joins"])
         yield

@@ -32,7 +32,7 @@ create temporary table known_prompts (digest uuid, prompt bigint, strategy text 
 drop table if exists pg_temp.wanted_setups, pg_temp.stored_setups, pg_temp.asked, pg_temp.wanted, pg_temp.stock,
                      pg_temp.pairs, pg_temp.known_prompts;
 
--- name: plan_by_hashing
+-- name: prefer_hash_joins
 -- The temporary tables are joined whole, and the planner cannot tell how many rows a join of many columns gives.
 set local enable_nestloop = off; set local enable_mergejoin = off; set local work_mem = '64MB';
 

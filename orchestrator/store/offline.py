@@ -35,7 +35,7 @@ class OutputLine:
 
 
 @dataclass
-class Intake:
+class LineCounts:
     """What became of a file's lines."""
 
     stored: int = 0
@@ -81,13 +81,13 @@ def request_lines(db: Connection, sweep: int, models: list[str]) -> Generator[Ro
             yield request_line(custom_id, route["provider_model"], job["messages"], params)
 
 
-def store_output(db: Connection, sweep: int, file_name: str, lines: Iterable[OutputLine]) -> Intake:
+def store_output(db: Connection, sweep: int, file_name: str, lines: Iterable[OutputLine]) -> LineCounts:
     """Call it in a transaction: it raises at the first line that answers no request of this sweep."""
     prefer_indexes(db, in_this_transaction=True)
     routes: dict[tuple[str, str], Row] = {}
     for route in db.execute(_SQL["routes"], {"sweep": sweep}):
         routes.setdefault((route["model"], _model_check(route)), route)
-    intake = Intake()
+    counts = LineCounts()
     remaining = iter(lines)
     while page := [(line, _request_id(line)) for line in islice(remaining, _ROWS_AT_ONCE)]:
         named = {"sweep": sweep, "jobs": list({request.job for _, request in page})}
@@ -97,29 +97,29 @@ def store_output(db: Connection, sweep: int, file_name: str, lines: Iterable[Out
             job = jobs.get(request.job)
             if job is None or job["job_check"] != request.job_check:
                 raise _foreign(line)
-            reply = _reply_row(intake, line, request, job, routes.get((job["model"], request.model_check)))
+            reply = _reply_row(counts, line, request, job, routes.get((job["model"], request.model_check)))
             if reply:
                 replies.append(reply)
                 job["is_open"] = False
         db.execute(_SQL["store_replies"], {"rows": as_json(replies), "file": file_name})
-        intake.stored += len(replies)
-    return intake
+        counts.stored += len(replies)
+    return counts
 
 
-def _reply_row(intake: Intake, line: OutputLine, request: _RequestId, job: Row, route: Row | None) -> Row | None:
+def _reply_row(counts: LineCounts, line: OutputLine, request: _RequestId, job: Row, route: Row | None) -> Row | None:
     """None for a line that is not to be stored, which is then counted by its reason."""
     completion = completion_in(line.content, request.max_tokens)
     if completion is None:
-        intake.errors += 1
-        intake.first_error = intake.first_error or f"{line.where}: {error_in(line.content)}"
+        counts.errors += 1
+        counts.first_error = counts.first_error or f"{line.where}: {error_in(line.content)}"
         return None
     if not job["is_open"]:
-        intake.already_answered += 1
+        counts.already_answered += 1
         return None
     # An unanswered job takes a new cap. A reply under the old one serves if neither would have cut it.
     fits = not completion.truncated and not 0 < job["max_tokens"] < (completion.output_tokens or 0)
     if route is None or not (request.max_tokens == job["max_tokens"] or fits):
-        intake.outdated += 1
+        counts.outdated += 1
         return None
     return asdict(completion) | {
         "id": job["id"],

@@ -8,8 +8,8 @@ from pathlib import Path
 from orchestrator.store.database import Connection
 from orchestrator.store.queries import load_queries
 from orchestrator.sweeps.estimates import Load, estimate_seconds
-from orchestrator.sweeps.holdings import Holdings, Measured
 from orchestrator.sweeps.previews import PromptLengths, preview_prompts
+from orchestrator.sweeps.stored_jobs import CellMeans, StoredJobs
 from orchestrator.sweeps.sweep import Sweep
 
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
@@ -37,8 +37,8 @@ class Projection:
     warnings: list[str]
 
 
-def measure_cells(db: Connection, name: str) -> list[Measured]:
-    return [Measured(**row) for row in db.execute(_SQL["cell_means"], {"name": name})]
+def measure_cells(db: Connection, name: str) -> list[CellMeans]:
+    return [CellMeans(**row) for row in db.execute(_SQL["cell_means"], {"name": name})]
 
 
 def project(db: Connection, sweep: Sweep) -> Projection:
@@ -72,7 +72,7 @@ def project(db: Connection, sweep: Sweep) -> Projection:
     )
 
 
-def _loads(sweep: Sweep, cells: list[Measured]) -> tuple[dict[str, Load | None], list[str]]:
+def _loads(sweep: Sweep, cells: list[CellMeans]) -> tuple[dict[str, Load | None], list[str]]:
     """By model, with warnings. A model's is None where replies are lacking."""
     models = [spec.name for spec in sweep.spec.models]
     if not sweep.spec.until:
@@ -87,7 +87,7 @@ def _loads(sweep: Sweep, cells: list[Measured]) -> tuple[dict[str, Load | None],
         return {model: _of_every_cell(sweep, model, cells, share) for model in models}, [warning]
     settled = Counter({(cell.model, cell.dataset, cell.strategy, cell.k): cell.replies for cell in cells})
     lengths = PromptLengths(preview_prompts(sweep, 1))
-    estimates = outlook.search_estimates(sweep, lengths, Holdings(settled, measured=cells))
+    estimates = outlook.search_estimates(sweep, lengths, StoredJobs(settled, measured=cells))
     loads: dict[str, Load | None] = dict.fromkeys(models)
     for model in models:
         own = [each for each in estimates if each.model == model]
@@ -96,7 +96,7 @@ def _loads(sweep: Sweep, cells: list[Measured]) -> tuple[dict[str, Load | None],
     return loads, outlook.outlook_of_searches(sweep, estimates)[1]
 
 
-def _of_every_cell(sweep: Sweep, model: str, cells: list[Measured], share: float) -> Load | None:
+def _of_every_cell(sweep: Sweep, model: str, cells: list[CellMeans], share: float) -> Load | None:
     samples = {(data.name, k): count for data in sweep.datasets for k, count in data.counts.items()}
     own = [cell for cell in cells if cell.model == model and cell.replies]
     if len(own) < len(samples) * len(sweep.setups_of[model]):

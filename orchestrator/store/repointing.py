@@ -8,7 +8,7 @@ from orchestrator.advice import Advice, Step
 from orchestrator.errors import InputError
 from orchestrator.store.database import Connection
 from orchestrator.store.queries import as_json, load_queries
-from orchestrator.sweeps.holdings import Origin, Repointed, Repointing
+from orchestrator.sweeps.stored_jobs import Origin, Repointed, Repointing
 from orchestrator.sweeps.sweep import Sweep
 from orchestrator.units import listing
 
@@ -55,7 +55,7 @@ def set_aside(db: Connection, key: dict[str, int], models: Sequence[str]) -> Non
     db.execute(_SQL["set_aside"], key | {"models": list(models)})
 
 
-def differing_elsewhere(db: Connection, sweep: Sweep, others: Sequence[int]) -> list[str]:
+def name_clash_warnings(db: Connection, sweep: Sweep, others: Sequence[int]) -> list[str]:
     """A warning for each model whose name means another provider id or server in some of these sweeps."""
     servers = {model.name: sweep.servers(model.name) for model in sweep.spec.models}
     warnings = []

@@ -20,7 +20,7 @@ from orchestrator.prompts.strategy import load_strategy
 from orchestrator.store.database import Connection
 from orchestrator.store.job_writer import JobWriter
 from orchestrator.store.queries import as_json, load_queries
-from orchestrator.sweeps.order import Turn
+from orchestrator.sweeps.order import OrderedSample
 from orchestrator.sweeps.searches import rule_of
 from orchestrator.sweeps.spec import SweepSpec
 from orchestrator.sweeps.sweep import Sweep
@@ -30,10 +30,10 @@ _SAMPLES_AT_ONCE = 100
 _STEPS_AT_ONCE = 20_000  # deep samples are slow to make, and a session that is idle for long loses its lock
 _NO_K = -1
 
-Order = tuple[str, int]  # a data set, and the k that has an order of its own
+SampleOrder = tuple[str, int]  # a data set, and the k that has an order of its own
 
 
-def order_of(dataset: str, k: int | None) -> Order:
+def order_of(dataset: str, k: int | None) -> SampleOrder:
     return dataset, _NO_K if k is None else k
 
 
@@ -54,21 +54,23 @@ def stocked_at_enqueue(db: Connection, sweep: Sweep, holders: Sequence[int]) -> 
     return replace(sweep, datasets=datasets)
 
 
-def recording_places(db: Connection, sweep: Sweep, sweep_id: int, chunks: Iterable[list[Turn]]) -> Iterator[list[Turn]]:
+def recording_places(
+    db: Connection, sweep: Sweep, sweep_id: int, chunks: Iterable[list[OrderedSample]]
+) -> Iterator[list[OrderedSample]]:
     """Passes on an enqueue's chunks, and notes each sample's place in its order."""
     pools_k = rule_of(sweep)[0].pools_k
-    placed: Counter[Order] = Counter()
+    placed: Counter[SampleOrder] = Counter()
     for chunk in chunks:
         rows = []
-        for turn in chunk:
-            order = order_of(turn.dataset.name, None if pools_k else turn.sample.k)
-            rows.append(_place(order, placed[order], turn))
+        for ordered in chunk:
+            order = order_of(ordered.dataset.name, None if pools_k else ordered.sample.k)
+            rows.append(_place(order, placed[order], ordered))
             placed[order] += 1
         db.execute(_SQL["store_places"], {"sweep": sweep_id, "rows": as_json(rows)})
         yield chunk
 
 
-def restock(db: Connection, key: dict[str, int], needed: Mapping[Order, int]) -> None:
+def restock(db: Connection, key: dict[str, int], needed: Mapping[SampleOrder, int]) -> None:
     """Makes the samples that are missing from the first `needed` of each order. Repeating it after a crash is safe."""
     wanted = [{"dataset": dataset, "k": k, "samples": count} for (dataset, k), count in needed.items()]
     short = db.execute(_SQL["short_orders"], key | {"rows": as_json(wanted)}).fetchall()
@@ -81,15 +83,15 @@ def restock(db: Connection, key: dict[str, int], needed: Mapping[Order, int]) ->
     datasets = {dataset.name: dataset for dataset in sweep.datasets}
     missing = (each for row in short for each in _missing(datasets[row["dataset"]], row))
     while chunk := _next_chunk(missing):
-        writer.store_jobs(writer.store_samples([turn for turn, _ in chunk]))
+        writer.store_jobs(writer.store_samples([ordered for ordered, _ in chunk]))
         db.execute(_SQL["store_places"], key | {"rows": as_json([place for _, place in chunk])})
 
 
-def _next_chunk(missing: Iterator[tuple[Turn, dict[str, Any]]]) -> list[tuple[Turn, dict[str, Any]]]:
+def _next_chunk(missing: Iterator[tuple[OrderedSample, dict[str, Any]]]) -> list[tuple[OrderedSample, dict[str, Any]]]:
     chunk, steps = [], 0
-    for turn, place in islice(missing, _SAMPLES_AT_ONCE):
-        chunk.append((turn, place))
-        steps += turn.sample.k or 0
+    for ordered, place in islice(missing, _SAMPLES_AT_ONCE):
+        chunk.append((ordered, place))
+        steps += ordered.sample.k or 0
         if steps >= _STEPS_AT_ONCE:
             break
     return chunk
@@ -99,8 +101,8 @@ def _first_samples(dataset: Dataset, counts: Mapping[int | None, int], k: int | 
     return islice(dataset.samples(k), counts.get(k, 0))
 
 
-def _place(order: Order, place: int, turn: Turn) -> dict[str, Any]:
-    return {"dataset": order[0], "k": order[1], "place": place, "sample_id": turn.sample.sample_id}
+def _place(order: SampleOrder, place: int, ordered: OrderedSample) -> dict[str, Any]:
+    return {"dataset": order[0], "k": order[1], "place": place, "sample_id": ordered.sample.sample_id}
 
 
 def _reopened(stored: Mapping[str, Any], names: set[str]) -> Sweep:
@@ -123,7 +125,7 @@ def _reopened(stored: Mapping[str, Any], names: set[str]) -> Sweep:
     return Sweep(spec, datasets, sources, strategies, lambda *keys: spec.name)
 
 
-def _missing(dataset: Dataset, short: Mapping[str, Any]) -> Iterator[tuple[Turn, dict[str, Any]]]:
+def _missing(dataset: Dataset, short: Mapping[str, Any]) -> Iterator[tuple[OrderedSample, dict[str, Any]]]:
     """A generator has as many samples at each k, so an order through every k takes them in turn."""
     ks = list(dataset.counts) if short["k"] == _NO_K else [short["k"]]
     streams: dict[int | None, Iterator[Sample]] = {}
@@ -131,5 +133,5 @@ def _missing(dataset: Dataset, short: Mapping[str, Any]) -> Iterator[tuple[Turn,
         ordinal, k = place // len(ks), ks[place % len(ks)]
         if k not in streams:
             streams[k] = dataset.samples_from(k, ordinal)
-        turn = Turn(dataset, next(streams[k]), ordinal, dataset.counts[k])
-        yield turn, _place((dataset.name, short["k"]), place, turn)
+        ordered = OrderedSample(dataset, next(streams[k]), ordinal, dataset.counts[k])
+        yield ordered, _place((dataset.name, short["k"]), place, ordered)

@@ -9,7 +9,7 @@ from orchestrator.advice import Advice, Step
 from orchestrator.errors import not_found
 from orchestrator.scoring.judge import SCORER_VERSION
 from orchestrator.store.database import Connection, one_row, prefer_indexes
-from orchestrator.store.matching import Matcher, hashing
+from orchestrator.store.matching import Matcher, hash_joins
 from orchestrator.store.queries import as_json, load_queries
 from orchestrator.sweeps.sweep import Sweep
 
@@ -20,7 +20,7 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Lenders:
+class ReusableSweeps:
     """The stored sweeps as one sweep's `reuse` sees them."""
 
     own: int | None
@@ -29,7 +29,7 @@ class Lenders:
     warnings: list[str]
 
 
-def find_lenders(db: Connection, sweep: Sweep, *, as_new: bool = False) -> Lenders:
+def find_reusable_sweeps(db: Connection, sweep: Sweep, *, as_new: bool = False) -> ReusableSweeps:
     reuse = sweep.spec.reuse
     rows = db.execute(_SQL["sweeps"], {"name": sweep.spec.name}).fetchall()
     own = next((row for row in rows if row["name"] == sweep.spec.name and not as_new), None)
@@ -38,7 +38,7 @@ def find_lenders(db: Connection, sweep: Sweep, *, as_new: bool = False) -> Lende
     if own and own["run_of"]:  # a fresh run
         reuse = False
     if isinstance(reuse, bool):
-        return Lenders(own_id, others, list(others) if reuse else [], [])
+        return ReusableSweeps(own_id, others, list(others) if reuse else [], [])
     listed_before = own["listed"] if own and isinstance(own["listed"], list) else []
     warnings = []
     for index, name in enumerate(reuse):
@@ -50,20 +50,20 @@ def find_lenders(db: Connection, sweep: Sweep, *, as_new: bool = False) -> Lende
             error.lead_with(sweep.place("reuse", index))
             raise error
         warnings.append(f"`reuse` lists '{name}', which is no longer stored. Replies already taken from it are kept.")
-    return Lenders(own_id, others, [each for each, name in others.items() if name in reuse], warnings)
+    return ReusableSweeps(own_id, others, [each for each, name in others.items() if name in reuse], warnings)
 
 
-def has_more_to_offer(db: Connection, sweep: Sweep, lenders: Lenders) -> bool:
+def has_reusable_replies(db: Connection, sweep: Sweep, sweeps: ReusableSweeps) -> bool:
     """Whether the chosen sweeps can answer a job that this one has stored and not yet bought."""
-    if lenders.own is None or not lenders.chosen:
+    if sweeps.own is None or not sweeps.chosen:
         return False
     servers = as_json({model.name: sweep.servers(model.name) for model in sweep.spec.models})
-    asked = {"name": sweep.spec.name, "others": lenders.chosen, "servers": servers}
-    with hashing(db):
-        return bool(one_row(db.execute(_SQL["has_more_to_offer"], asked))["found"])
+    asked = {"name": sweep.spec.name, "others": sweeps.chosen, "servers": servers}
+    with hash_joins(db):
+        return bool(one_row(db.execute(_SQL["has_reusable_replies"], asked))["found"])
 
 
-class HeldBack:
+class HeldBackPrompts:
     """The prompts that were asked before under another name.
 
     Their jobs are stored last: only then is it known which stored jobs the sweep no longer wants where they are.
@@ -75,7 +75,7 @@ class HeldBack:
         self._count = 0
         matcher.find_known_prompts()
 
-    def sift(self, prompts: list[Row]) -> list[Row]:
+    def hold_back_known(self, prompts: list[Row]) -> list[Row]:
         """Keeps those that were asked before, and returns the others."""
         with self._db.transaction():
             prefer_indexes(self._db, in_this_transaction=True)

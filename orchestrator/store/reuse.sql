@@ -1,7 +1,7 @@
 -- name: sweeps
 select id, name, run_of, case when name = %(name)s then spec -> 'reuse' end as listed from sweeps where not playground order by id;
 
--- name: has_more_to_offer
+-- name: has_reusable_replies
 -- Whether another sweep has a reply to an unanswered job of this one.
 with open_jobs as materialized (
     select (select digest from prompts where id = j.prompt), j.model, u.params, j.repeat, j.max_tokens

@@ -20,7 +20,7 @@ from orchestrator.stats.stopping.prefix import Prefix, Stream
 from orchestrator.stats.stopping.rule import RULES, Decision, Goal
 from orchestrator.store.database import Connection, in_transaction, one_row, prefer_indexes
 from orchestrator.store.queries import as_json, load_queries
-from orchestrator.store.reserve import Order, order_of, restock
+from orchestrator.store.reserve import SampleOrder, order_of, restock
 
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _SEARCHES_AT_ONCE = 50
@@ -122,7 +122,7 @@ def _decide_some(db: Connection, key: Row, sweep: Row) -> bool:
     read = {(row["search"], row["stream"]): row for row in rows}
     updates = []
     spans: list[dict[str, Any]] = []
-    needed: dict[Order, int] = {}
+    needed: dict[SampleOrder, int] = {}
     for search in searches:
         found = [read.get((search.number, index)) for index in range(len(search.streams))]
         # A job can be reopened after its round has ended.

@@ -64,7 +64,7 @@ group by search, stream;
 
 -- name: record
 -- The last jobs come first in `awaited`, since one that is unfinished is then found at once.
-, let_out as (
+, released as (
     update jobs j set generation = %(generation)s from spanned s where j.id = s.id
 ), awaited as materialized (
     select search as number, array_agg(id order by nth desc) as jobs from spanned group by search

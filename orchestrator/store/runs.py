@@ -18,7 +18,7 @@ _LATEST = """
 """
 
 
-def set_aside(db: Connection, name: str) -> str | None:
+def archive_latest(db: Connection, name: str) -> str | None:
     """Frees the name for a new run, unless a fresh one is to be carried on. Returns what to tell the user."""
     with control.sweep_lock(db, name), db.transaction():
         latest = db.execute(_LATEST, [name]).fetchone()

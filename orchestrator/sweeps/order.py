@@ -8,20 +8,20 @@ from typing import NamedTuple
 from orchestrator.model.sample import Dataset, Sample
 
 
-class Turn(NamedTuple):
+class OrderedSample(NamedTuple):
     dataset: Dataset
     sample: Sample
     ordinal: int  # among the samples of its data set and k
-    of: int
+    total: int  # of those samples
 
 
-def interleave(datasets: Iterable[Dataset], at_most: int | None = None) -> Iterator[Turn]:
+def interleave(datasets: Iterable[Dataset], at_most: int | None = None) -> Iterator[OrderedSample]:
     """`at_most` is for each data set and k."""
-    streams = [_turns(dataset, k, at_most) for dataset in datasets for k in dataset.counts]
-    return heapq.merge(*streams, key=lambda turn: turn.ordinal / turn.of)
+    streams = [_of_one_k(dataset, k, at_most) for dataset in datasets for k in dataset.counts]
+    return heapq.merge(*streams, key=lambda ordered: ordered.ordinal / ordered.total)
 
 
-def _turns(dataset: Dataset, k: int | None, at_most: int | None) -> Iterator[Turn]:
+def _of_one_k(dataset: Dataset, k: int | None, at_most: int | None) -> Iterator[OrderedSample]:
     count = dataset.counts[k]
     for ordinal, sample in enumerate(islice(dataset.samples(k), at_most)):
-        yield Turn(dataset, sample, ordinal, count)
+        yield OrderedSample(dataset, sample, ordinal, count)

@@ -12,9 +12,9 @@ from orchestrator.stats.horizon_search import Curve, HorizonSearch
 from orchestrator.stats.stopping.horizon import search_for
 from orchestrator.stats.stopping.until import Outlook
 from orchestrator.sweeps.estimates import Load, estimate_cost_usd
-from orchestrator.sweeps.holdings import Holdings, Measured
 from orchestrator.sweeps.previews import PromptLengths
 from orchestrator.sweeps.searches import Search, guessing_on, rule_of, searches_of
+from orchestrator.sweeps.stored_jobs import CellMeans, StoredJobs
 from orchestrator.sweeps.sweep import Setup, Sweep
 from orchestrator.sweeps.tokens import TYPICAL_OUTPUT_TOKENS
 
@@ -45,15 +45,15 @@ class SearchEstimate:
     is_open_ended: bool  # the model has yet to fail, so the rest may be far more
 
 
-def search_estimates(sweep: Sweep, input_tokens: PromptLengths, held: Holdings) -> list[SearchEstimate]:
+def search_estimates(sweep: Sweep, input_tokens: PromptLengths, stored_jobs: StoredJobs) -> list[SearchEstimate]:
     """For a rule that finds horizons."""
     thresholds = {dataset.name: guessing_on(dataset).threshold for dataset in sweep.datasets}
     setups = {(setup.model, setup.strategy.name): setup for setup in sweep.setups}
-    measured: dict[tuple[str, str, str], list[Measured]] = defaultdict(list)
-    for cell in held.measured:
+    measured: dict[tuple[str, str, str], list[CellMeans]] = defaultdict(list)
+    for cell in stored_jobs.measured:
         measured[cell.model, cell.dataset, cell.strategy].append(cell)
     serving: Counter[tuple[str, str, str]] = Counter()
-    for cell_key, jobs in held.settled.items():
+    for cell_key, jobs in stored_jobs.settled.items():
         serving[cell_key[:3]] += jobs
     guessed: dict[object, Counter[int]] = {}  # a guess is the same for every model
     estimates = []
@@ -64,7 +64,7 @@ def search_estimates(sweep: Sweep, input_tokens: PromptLengths, held: Holdings) 
         cells = [cell for cell in measured[series] if cell.k in search.goal.samples]
         estimator = _Estimator(search, setups[first.model, first.strategy], input_tokens, cells)
         if any(cell.replies for cell in cells):
-            estimates.append(estimator.from_replies(serving[series], has_stopped=held.has_stopped))
+            estimates.append(estimator.from_replies(serving[series], has_stopped=stored_jobs.has_stopped))
         else:
             estimates.append(estimator.from_guesses(guessed))
     return estimates
@@ -119,7 +119,7 @@ def _cost_usd(sweep: Sweep, loads: Sequence[tuple[str, Load]]) -> float | None:
 
 
 class _Estimator:
-    def __init__(self, search: Search, setup: Setup, input_tokens: PromptLengths, cells: list[Measured]) -> None:
+    def __init__(self, search: Search, setup: Setup, input_tokens: PromptLengths, cells: list[CellMeans]) -> None:
         self._first, self._setup, self._cells = search.streams[0], setup, cells
         self._input_tokens = input_tokens
         self._search = search_for(search.goal, setup.repeats)
@@ -178,14 +178,14 @@ class _Estimator:
         return self._input_tokens(self._first.dataset, self._first.strategy, k)
 
 
-def _mean(cells: Sequence[Measured], name: str, k: int) -> float | None:
+def _mean(cells: Sequence[CellMeans], name: str, k: int) -> float | None:
     means = [
         Mean(cell.k, cell.replies, value) for cell in cells if cell.k and (value := getattr(cell, name)) is not None
     ]
     return mean_at(means, k) if means else None
 
 
-def _level(cell: Measured) -> Level:
+def _level(cell: CellMeans) -> Level:
     accuracy = cell.correct / cell.replies if cell.replies else 0
     return Level(cell.k or 0, accuracy, cell.replies, failed=cell.failed, overflowed=cell.overflowed)
 

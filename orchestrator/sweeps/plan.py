@@ -10,8 +10,8 @@ from orchestrator.prompts.strategy import as_text
 from orchestrator.stats.stopping.until import Outlook
 from orchestrator.sweeps.auto_cap import FIRST_TOKENS
 from orchestrator.sweeps.estimates import Load, estimate_cost_usd, estimate_seconds
-from orchestrator.sweeps.holdings import Change, Holdings, Repointing
 from orchestrator.sweeps.previews import Previews, PromptLengths, preview_prompts
+from orchestrator.sweeps.stored_jobs import Change, Repointing, StoredJobs
 from orchestrator.sweeps.sweep import Sweep
 from orchestrator.sweeps.tokens import TYPICAL_OUTPUT_TOKENS, UNCAPPED_OUTPUT_TOKENS, ample_input_tokens
 
@@ -108,13 +108,13 @@ def call_ceilings(sweep: Sweep, previews: Previews) -> dict[tuple[str, str], Cei
     return ceilings
 
 
-def make_plan(sweep: Sweep, holdings: Holdings | None = None) -> Plan:
-    held = holdings or Holdings()
+def make_plan(sweep: Sweep, stored: StoredJobs | None = None) -> Plan:
+    stored = stored or StoredJobs()
     previews = preview_prompts(sweep, _PROMPTS_READ)
     find_loads = _loads_of_searches if sweep.finds_horizons else _loads_of_cells
-    loads = find_loads(sweep, PromptLengths(previews), held)
+    loads = find_loads(sweep, PromptLengths(previews), stored)
     likely, most, outlook = loads.likely, loads.most, loads.outlook
-    to_buy = dict.fromkeys(likely, Load()) if held.has_stopped else loads.to_buy
+    to_buy = dict.fromkeys(likely, Load()) if stored.has_stopped else loads.to_buy
     uncapped = {setup.model for setup in sweep.setups if not setup.max_tokens}
     models = [
         ModelEstimate(
@@ -128,7 +128,7 @@ def make_plan(sweep: Sweep, holdings: Holdings | None = None) -> Plan:
             live_cost_usd=estimate_cost_usd(sweep, model, load, in_batches=False),
             batch_cost_usd=estimate_cost_usd(sweep, model, load, in_batches=True),
             listed_prices=_listed_prices(sweep, model),
-            calls=0 if held.has_stopped else max(0, round(most[model].jobs - loads.settled[model])),
+            calls=0 if stored.has_stopped else max(0, round(most[model].jobs - loads.settled[model])),
             calls_cost_usd=_cost_usd(sweep, {model: to_buy[model]}),
         )
         for model, load in likely.items()
@@ -136,10 +136,10 @@ def make_plan(sweep: Sweep, holdings: Holdings | None = None) -> Plan:
     sample_prompts: dict[str, str] = {}
     for (_, _, strategy), prompts in previews.items():
         sample_prompts.setdefault(strategy, as_text(prompts[0]))
-    warnings = held.warnings + find_warnings(sweep, previews) + loads.warnings
+    warnings = stored.warnings + find_warnings(sweep, previews) + loads.warnings
     calls_cost_usd, budget_usd = _cost_usd(sweep, to_buy), sweep.spec.budget_usd
     is_expected = not outlook or (sweep.finds_horizons and outlook.from_replies)
-    if is_expected and calls_cost_usd and budget_usd is not None and held.spent_usd + calls_cost_usd > budget_usd:
+    if is_expected and calls_cost_usd and budget_usd is not None and stored.spent_usd + calls_cost_usd > budget_usd:
         warnings.append(f"The estimate is above `budget_usd`, so the sweep may stop at ${budget_usd:,.2f}.")
     return Plan(
         name=sweep.spec.name,
@@ -153,12 +153,12 @@ def make_plan(sweep: Sweep, holdings: Holdings | None = None) -> Plan:
         calls=sum(model.calls for model in models),
         calls_cost_usd=calls_cost_usd,
         calls_seconds=estimate_seconds(sweep, to_buy),
-        changes=held.changes,
-        repointed=held.repointings,
-        reusable=held.reusable.total(),
+        changes=stored.changes,
+        repointed=stored.repointings,
+        reusable=stored.reusable.total(),
         reusable_usd=_cost_usd(sweep, loads.reusable),
-        reusable_from=held.reusable_from,
-        reusable_at_least=held.reusable_at_least,
+        reusable_from=stored.reusable_from,
+        reusable_at_least=stored.reusable_at_least,
         until=outlook,
         is_likely=sweep.finds_horizons,
     )
@@ -175,9 +175,9 @@ def _cells(sweep: Sweep, previews: Previews) -> Iterator[Cell]:
                     yield Cell(setup.model, dataset.name, strategy, k, count * setup.repeats)
 
 
-def _loads_of_cells(sweep: Sweep, lengths: PromptLengths, held: Holdings) -> _Loads:
+def _loads_of_cells(sweep: Sweep, lengths: PromptLengths, stored: StoredJobs) -> _Loads:
     loads = _Loads()
-    measured = {(each.model, each.dataset, each.strategy, each.k): each.output_tokens for each in held.measured}
+    measured = {(each.model, each.dataset, each.strategy, each.k): each.output_tokens for each in stored.measured}
     for setup in sweep.setups:
         model, cap = setup.model, setup.max_tokens
         for dataset in sweep.datasets:
@@ -188,14 +188,14 @@ def _loads_of_cells(sweep: Sweep, lengths: PromptLengths, held: Holdings) -> _Lo
                 call = Load(1, sent, min(received, cap or received))
                 loads.likely[model] += call * jobs
                 loads.most[model] += Load(1, sent, cap or 0) * jobs
-                loads.to_buy[model] += call * (jobs - held.settled[cell])
-                loads.reusable[model] += call * held.reusable[cell]
-                loads.settled[model] += held.settled[cell]
+                loads.to_buy[model] += call * (jobs - stored.settled[cell])
+                loads.reusable[model] += call * stored.reusable[cell]
+                loads.settled[model] += stored.settled[cell]
     if sweep.spec.until:
         from orchestrator.sweeps.outlook import outlook_of_rule  # slow: it brings NumPy
 
         outlook, loads.warnings = outlook_of_rule(sweep)
-        loads.outlook = replace(outlook, from_replies=sum(each.replies for each in held.measured))
+        loads.outlook = replace(outlook, from_replies=sum(each.replies for each in stored.measured))
         if (ceiling_usd := _cost_usd(sweep, loads.likely)) is not None:
             each_usd = ceiling_usd / sweep.job_count
             low, high = each_usd * outlook.likely_calls_low, each_usd * outlook.likely_calls_high
@@ -203,17 +203,17 @@ def _loads_of_cells(sweep: Sweep, lengths: PromptLengths, held: Holdings) -> _Lo
     return loads
 
 
-def _loads_of_searches(sweep: Sweep, lengths: PromptLengths, held: Holdings) -> _Loads:
+def _loads_of_searches(sweep: Sweep, lengths: PromptLengths, stored: StoredJobs) -> _Loads:
     from orchestrator.sweeps.outlook import outlook_of_searches, search_estimates  # slow: it brings NumPy
 
     loads = _Loads()
-    estimates = search_estimates(sweep, lengths, held)
+    estimates = search_estimates(sweep, lengths, stored)
     for each in estimates:
         _, rest, _ = each.rest
         loads.likely[each.model] += each.kept + rest
         loads.most[each.model] += each.most
         loads.to_buy[each.model] += rest
-    for (model, *_), jobs in held.settled.items():
+    for (model, *_), jobs in stored.settled.items():
         loads.settled[model] += jobs
     loads.outlook, loads.warnings = outlook_of_searches(sweep, estimates)
     return loads

@@ -78,7 +78,7 @@ def guessing_on(dataset: Dataset) -> Guessing:
     """It is fixed before any call, so that no decision can move it."""
     labels: Counter[str] = Counter()
     guesses = []
-    samples = (turn.sample for turn in islice(interleave([dataset]), _SAMPLES_FOR_CHANCE))
+    samples = (ordered.sample for ordered in islice(interleave([dataset]), _SAMPLES_FOR_CHANCE))
     for sample in islice(dataset.samples(next(iter(dataset.counts))), 1) if dataset.seek else samples:
         chance = KINDS[sample.kind].chance(sample.given)
         if chance is None:

@@ -17,10 +17,10 @@ from orchestrator.analysis.results import Results
 from orchestrator.cli.main import app
 from orchestrator.errors import InputError
 from orchestrator.reporting.cautions import caution_texts
-from orchestrator.store import control, holdings
+from orchestrator.store import control, stored_jobs
 from orchestrator.store.enqueue import enqueue
-from orchestrator.store.holdings import find_holdings
 from orchestrator.store.pilot import project
+from orchestrator.store.stored_jobs import find_stored_jobs
 from orchestrator.sweeps.loading import load_sweep
 from orchestrator.sweeps.plan import make_plan
 from tests.engine.rig import COMMAND, question
@@ -109,8 +109,8 @@ def test_only_what_was_asked_alike_is_reused_and_it_meets_this_sweeps_label(rig)
 
 
 def test_a_saving_that_is_found_from_the_first_prompts_alone_is_called_a_lower_bound(rig, monkeypatch):
-    monkeypatch.setattr(holdings, "_TRIAL_PROMPTS", 2)
-    monkeypatch.setattr(holdings, "_MOST_PROMPTS", 4)
+    monkeypatch.setattr(stored_jobs, "_TRIAL_PROMPTS", 2)
+    monkeypatch.setattr(stored_jobs, "_MOST_PROMPTS", 4)
     rig.questions(6, lambda number: "aunt")
     rig.enqueue(rig.sweep())
     answer_some(rig, "s", random.Random(0), share=1)
@@ -300,7 +300,7 @@ def test_after_any_edits_plan_gives_what_enqueue_leaves_to_buy_and_each_reply_se
         for reuse in draw.choice([[False], [True], [False, True]]):
             path = rig.sweep(name=name, datasets=files, repeats=draw.randint(1, 2), reuse=reuse, **fields)
             sweep = load_sweep(path, None)
-            plan = make_plan(sweep, find_holdings(rig.db, sweep, ask_again=ask_again))
+            plan = make_plan(sweep, find_stored_jobs(rig.db, sweep, ask_again=ask_again))
             spent = rig.query("select sum(cost_usd) from jobs")
             stored = enqueue(rig.db, sweep, repointed="ask-again" if ask_again else "keep")
             assert (stored.jobs, stored.unreplied) == (plan.jobs, plan.calls)

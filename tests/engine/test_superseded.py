@@ -9,8 +9,8 @@ from orchestrator.app.running import run_sweep
 from orchestrator.app.session import Session
 from orchestrator.errors import SupersededError
 from orchestrator.store import control
-from orchestrator.store.editions import read_edition, require_current
 from orchestrator.store.enqueue import enqueue
+from orchestrator.store.sweep_versions import read_sweep_version, require_current
 from orchestrator.sweeps.loading import load_sweep
 from tests.support import wait_until
 
@@ -43,7 +43,7 @@ def made_anew(rig):
 )
 def test_each_way_to_replace_a_sweep_is_named(rig, change, words):
     rig.enqueue(rig.sweep(30))
-    ours = read_edition(rig.db, "s")
+    ours = read_sweep_version(rig.db, "s")
     rig.enqueue(rig.sweep(accounts={"a": rig.account(limits={"rpm": 5}), "b": rig.account("b")}))
     require_current(rig.db, ours)
     change(rig)

@@ -33,7 +33,7 @@ with fates as materialized (
 )
 
 -- name: paired_cells
-select model, dataset, strategy, k, case when how = 'reused' then sweep_id end as lender,
+select model, dataset, strategy, k, case when how = 'reused' then sweep_id end as from_sweep,
        case when state = 'failed' then 'failed' when state in ('pending', 'queued') then 'unanswered' else how end
            as fate,
        count(*) as jobs
@@ -41,7 +41,7 @@ from fates join wanted using (position, setup)
 group by 1, 2, 3, 4, 5, 6;
 
 -- name: reusable_cells
-select model, dataset, strategy, k, p.sweep_id as lender, count(*) as jobs
+select model, dataset, strategy, k, p.sweep_id as from_sweep, count(*) as jobs
 from pairs p join wanted using (position, setup) left join fates f using (position, setup)
 where p.how = 'reused' and f.state is distinct from 'failed'
 group by 1, 2, 3, 4, 5;

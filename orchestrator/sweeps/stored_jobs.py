@@ -91,7 +91,7 @@ class Repointing:
 
 
 @dataclass(frozen=True)
-class Measured:
+class CellMeans:
     """The jobs of one cell that have ended. The means are of its replies, and None where they are not known."""
 
     model: str
@@ -110,7 +110,7 @@ class Measured:
 
 
 @dataclass(frozen=True)
-class Holdings:
+class StoredJobs:
     """The default is a database that holds nothing of use."""
 
     settled: Counter[CellKey] = field(default_factory=Counter)  # jobs that need no call
@@ -121,5 +121,5 @@ class Holdings:
     repointings: list[Repointing] = field(default_factory=list)
     spent_usd: float = 0
     warnings: list[str] = field(default_factory=list)
-    measured: list[Measured] = field(default_factory=list)  # these two: of an adaptive sweep
+    measured: list[CellMeans] = field(default_factory=list)  # these two: of an adaptive sweep
     has_stopped: bool = False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from orchestrator.errors import SupersededError
 from orchestrator.store.database import Connection
 
-_EDITION = """
+_VERSION = """
 select s.id, s.fingerprint, s.pilot,
        array(select array[model, concat(provider_model, ' ', address)] from routes where sweep_id = s.id) as routes
 from sweeps s where s.name = %s
@@ -13,7 +13,7 @@ from sweeps s where s.name = %s
 
 
 @dataclass(frozen=True)
-class Edition:
+class SweepVersion:
     """What decides a sweep's results. A new budget, limit or further account leaves it as it is."""
 
     name: str
@@ -23,16 +23,16 @@ class Edition:
     routes: frozenset[tuple[str, str]]  # each model's name with each provider id and server that it has
 
 
-def read_edition(db: Connection, name: str) -> Edition:
-    row = db.execute(_EDITION, [name]).fetchone()
+def read_sweep_version(db: Connection, name: str) -> SweepVersion:
+    row = db.execute(_VERSION, [name]).fetchone()
     if row is None:
         raise SupersededError(f"Sweep '{name}' was deleted while this run worked on it, so it has no results.")
     routes = frozenset((model, provider_model) for model, provider_model in row["routes"])
-    return Edition(name, row["id"], row["fingerprint"], row["pilot"], routes)
+    return SweepVersion(name, row["id"], row["fingerprint"], row["pilot"], routes)
 
 
-def require_current(db: Connection, ours: Edition) -> None:
-    stored = read_edition(db, ours.name)
+def require_current(db: Connection, ours: SweepVersion) -> None:
+    stored = read_sweep_version(db, ours.name)
     kept = " Its replies are kept."
     if stored.sweep_id != ours.sweep_id:
         cause, kept = "was deleted and made anew", ""

@@ -11,12 +11,12 @@ import orjson
 
 from orchestrator.store.database import Connection, one_row
 from orchestrator.store.identity import prompt_digest
-from orchestrator.store.matching import AskedPrompt, Matcher, hashing, open_matcher
+from orchestrator.store.matching import AskedPrompt, Matcher, hash_joins, open_matcher
 from orchestrator.store.queries import load_queries
-from orchestrator.store.repointing import differing_elsewhere, find_repointings
-from orchestrator.store.reuse import Lenders, find_lenders
-from orchestrator.sweeps.holdings import REASONS, Action, CellKey, Change, Holdings
+from orchestrator.store.repointing import find_repointings, name_clash_warnings
+from orchestrator.store.reuse import ReusableSweeps, find_reusable_sweeps
 from orchestrator.sweeps.order import interleave
+from orchestrator.sweeps.stored_jobs import REASONS, Action, CellKey, Change, StoredJobs
 from orchestrator.sweeps.sweep import Sweep
 
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
@@ -29,26 +29,26 @@ _ACTIONS: dict[str, Action] = {reason: action for action, reason in REASONS if a
 Row = dict[str, Any]
 
 
-def find_holdings(db: Connection, sweep: Sweep, *, ask_again: bool = False, as_new: bool = False) -> Holdings:
+def find_stored_jobs(db: Connection, sweep: Sweep, *, ask_again: bool = False, as_new: bool = False) -> StoredJobs:
     """With `as_new`, a stored sweep of the same name counts as any other."""
-    lenders = find_lenders(db, sweep, as_new=as_new)
-    repointings = find_repointings(db, sweep, only_new=not ask_again) if lenders.own else []
-    holdings = Holdings(
+    sweeps = find_reusable_sweeps(db, sweep, as_new=as_new)
+    repointings = find_repointings(db, sweep, only_new=not ask_again) if sweeps.own else []
+    found = StoredJobs(
         repointings=repointings,
-        spent_usd=one_row(db.execute(_SQL["spent"], {"sweep": lenders.own}))["usd"],
-        warnings=lenders.warnings + differing_elsewhere(db, sweep, lenders.chosen),
+        spent_usd=one_row(db.execute(_SQL["spent"], {"sweep": sweeps.own}))["usd"],
+        warnings=sweeps.warnings + name_clash_warnings(db, sweep, sweeps.chosen),
     )
-    others = lenders.chosen if sweep.spec.reuse else list(lenders.others)
+    others = sweeps.chosen if sweep.spec.reuse else list(sweeps.others)
     again = [each.model for each in repointings if ask_again]
     setup_ids = range(len(sweep.setups))
-    with open_matcher(db, sweep, own=lenders.own, others=others, setup_ids=setup_ids, again=again) as matcher:
+    with open_matcher(db, sweep, own=sweeps.own, others=others, setup_ids=setup_ids, again=again) as matcher:
         if _ask(db, sweep, matcher):
             matcher.pair_own(current_is_taken=False)
             matcher.pair_others()
-            with hashing(db):
+            with hash_joins(db):
                 db.execute("analyze pairs")
-                holdings = _counted(db, sweep, lenders, holdings)
-    return holdings
+                found = _counted(db, sweep, sweeps, found)
+    return found
 
 
 def _ask(db: Connection, sweep: Sweep, matcher: Matcher) -> bool:
@@ -84,7 +84,7 @@ def _prompts(sweep: Sweep) -> Iterator[AskedPrompt]:
             position += sweep.most_repeats
 
 
-def _counted(db: Connection, sweep: Sweep, lenders: Lenders, holdings: Holdings) -> Holdings:
+def _counted(db: Connection, sweep: Sweep, sweeps: ReusableSweeps, found: StoredJobs) -> StoredJobs:
     def rows(*queries: str) -> list[Row]:
         query = "\n".join(_SQL[name] for name in ("fates", *queries))
         return db.execute(query, {"reuses": bool(sweep.spec.reuse)}).fetchall()
@@ -95,13 +95,13 @@ def _counted(db: Connection, sweep: Sweep, lenders: Lenders, holdings: Holdings)
         if row["fate"] != "unanswered":
             settled[_cell(row)] += row["jobs"]
         if row["fate"] == "reused":
-            jobs[row["model"], "reuse", f"answered in {lenders.others[row['lender']]}"] += row["jobs"]
+            jobs[row["model"], "reuse", f"answered in {sweeps.others[row['from_sweep']]}"] += row["jobs"]
         else:
             action = _ACTIONS[row["fate"]]
             jobs[row["model"], action, REASONS[action, row["fate"]]] += row["jobs"]
-    if lenders.own:
+    if sweeps.own:
         # A pilot or an interrupted enqueue lacks samples and repeats that its file already had.
-        is_whole = one_row(db.execute(_SQL["is_whole"], {"sweep": lenders.own}))["is_whole"]
+        is_whole = one_row(db.execute(_SQL["is_whole"], {"sweep": sweeps.own}))["is_whole"]
         for row in rows("unpaired", "differences"):
             difference = row["difference"]
             if not is_whole and row["action"] == "buy" and difference in ("samples", "repeats"):
@@ -118,10 +118,10 @@ def _counted(db: Connection, sweep: Sweep, lenders: Lenders, holdings: Holdings)
     reusable: Counter[CellKey] = Counter()
     for row in offers:
         reusable[_cell(row)] += row["jobs"]
-    reusable_from = sorted({lenders.others[row["lender"]] for row in offers})
+    reusable_from = sorted({sweeps.others[row["from_sweep"]] for row in offers})
     at_least = bool(reusable) and one_row(db.execute(_SQL["count_asked"]))["prompts"] < sweep.prompt_count
-    holdings = replace(holdings, reusable=reusable, reusable_from=reusable_from, reusable_at_least=at_least)
-    return replace(holdings, settled=settled, changes=changes)
+    found = replace(found, reusable=reusable, reusable_from=reusable_from, reusable_at_least=at_least)
+    return replace(found, settled=settled, changes=changes)
 
 
 def _cell(row: Row) -> CellKey:
