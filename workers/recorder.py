@@ -4,10 +4,10 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, get_args
+from typing import Literal
 
 from orchestrator.errors import ServiceError
 from orchestrator.store.database import Connection, in_one_trip
@@ -20,12 +20,53 @@ _GROUP_S = 0.05
 _STALLED_S = 1.0
 _RETRY_S = 0.25
 
+# The kinds of row. An ending takes one job out of its batch, and an event is anything else that must be stored.
 Ending = Literal["replies", "cuts", "failures", "releases", "judgements", "similarities"]
-Preface = Literal["late_replies"]  # read the jobs as they were before their endings
-Notice = Literal["park", "halt", "unparks", "unavailable_metrics", "lost_calls", "refusals", "ceilings", "windows"]
+Event = Literal[
+    "late_replies", "park", "halt", "unparks", "unavailable_metrics", "lost_calls", "refusals", "ceilings", "windows"
+]
+# A message for the user, with the result of the query that says whether it is news.
+_Announcement = tuple[str, Iterable[Row]]
+_Writer = Callable[[Connection, list[Row]], list[_Announcement]]
 
 log = logging.getLogger(__name__)
 announcements = logging.getLogger("workers.parks")
+
+
+def _write_together(query: str, db: Connection, rows: list[Row]) -> list[_Announcement]:
+    db.execute(SQL[query], {"rows": as_json(rows)})
+    return []
+
+
+def _write_and_announce(query: str, db: Connection, rows: list[Row]) -> list[_Announcement]:
+    return [(row["announcement"], db.execute(SQL[query], row)) for row in rows]
+
+
+def _write_with(
+    store: Callable[[Connection, list[Row]], object], db: Connection, rows: list[Row]
+) -> list[_Announcement]:
+    store(db, rows)
+    return []
+
+
+# A group is written in this order. Late replies come first, because their query reads the jobs before they end.
+_WRITERS: dict[Ending | Event, _Writer] = {
+    "late_replies": partial(_write_together, "store_late_replies"),
+    "replies": partial(_write_together, "store_replies"),
+    "cuts": partial(_write_together, "store_cuts"),
+    "failures": partial(_write_together, "store_failures"),
+    "releases": partial(_write_together, "store_releases"),
+    "judgements": partial(_write_with, store_judgements),
+    "similarities": partial(_write_together, "store_similarities"),
+    "park": partial(_write_and_announce, "store_park"),
+    "halt": partial(_write_and_announce, "store_halt"),
+    "unparks": partial(_write_together, "store_unparks"),
+    "unavailable_metrics": partial(_write_together, "store_unavailable_metrics"),
+    "lost_calls": partial(_write_together, "store_lost_calls"),
+    "refusals": partial(_write_together, "store_refusals"),
+    "ceilings": partial(_write_together, "store_ceilings"),
+    "windows": partial(_write_with, fail_cut_prompts),
+}
 
 
 @dataclass(slots=True, eq=False)
@@ -37,7 +78,7 @@ class HeldBatch:
 
 @dataclass(slots=True)
 class _Group:
-    rows: dict[Preface | Ending | Notice, list[Row]] = field(default_factory=lambda: defaultdict(list))
+    rows: dict[Ending | Event, list[Row]] = field(default_factory=lambda: defaultdict(list))
     remaining: dict[int, int] = field(default_factory=dict)
 
 
@@ -68,7 +109,7 @@ class Recorder:
         """Each job of a held batch ends exactly once."""
         batch.remaining -= 1
         self._group.remaining[batch.id] = batch.remaining
-        self.notice(ending, row)
+        self.record(ending, row)
         for waiting in self.purchases.end(row["id"], batch, is_answered=ending == "replies"):
             self.release(waiting, row["id"])
 
@@ -82,7 +123,7 @@ class Recorder:
     def release(self, batch: HeldBatch, job: int) -> None:
         self.end(batch, "releases", {"id": job, "batch": batch.id})
 
-    def notice(self, kind: Preface | Ending | Notice, row: Row) -> None:
+    def record(self, kind: Ending | Event, row: Row) -> None:
         self._group.rows[kind].append(row)
         self._dirty.set()
 
@@ -120,20 +161,12 @@ class Recorder:
         to_announce = in_one_trip(db, partial(self._write_rows, group, db))
         return [message for message, stored in to_announce if any(row["news"] for row in stored)]
 
-    def _write_rows(self, group: _Group, db: Connection) -> list[tuple[str, Iterable[Row]]]:
-        to_announce: list[tuple[str, Iterable[Row]]] = []
-        for kind in (*get_args(Preface), *get_args(Ending), *get_args(Notice)):
+    def _write_rows(self, group: _Group, db: Connection) -> list[_Announcement]:
+        to_announce: list[_Announcement] = []
+        for kind, write in _WRITERS.items():
             rows = group.rows.get(kind)
-            if not rows:
-                continue
-            if kind == "judgements":
-                store_judgements(db, rows)
-            elif kind == "windows":
-                fail_cut_prompts(db, rows)
-            elif kind in ("park", "halt"):
-                to_announce += [(row["announcement"], db.execute(SQL[f"store_{kind}"], row)) for row in rows]
-            else:
-                db.execute(SQL[f"store_{kind}"], {"rows": as_json(rows)})
+            if rows:
+                to_announce += write(db, rows)
         counts = [{"id": batch, "remaining": remaining} for batch, remaining in group.remaining.items()]
         db.execute(SQL["store_remaining"], {"rows": as_json(counts), "worker": self._worker})
         return to_announce

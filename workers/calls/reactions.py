@@ -80,7 +80,7 @@ class Reactions:
         self._setups_that_work.add(call.setup)
         runtime = self._runner.runtime
         if call.batch.recalled or time.monotonic() > runtime.trusted_until:
-            self._recorder.notice("late_replies", call.identity() | {"worker": runtime.worker})
+            self._recorder.record("late_replies", call.identity() | {"worker": runtime.worker})
         window = self._window_that_cut(call, queue, reply)
         more_room = None if window else next_cap(call, reply)
         if more_room:
@@ -93,7 +93,7 @@ class Reactions:
             row = call.reply_row(reply)
             self._recorder.end(call.batch, "replies", row)
             if reply.truncated:  # an edit may have raised its cap meanwhile
-                self._recorder.notice("cuts", call.cut_row(reply, None))
+                self._recorder.record("cuts", call.cut_row(reply, None))
         metrics.cost.inc(row["cost_usd"] or 0)
 
     def _window_that_cut(self, call: Call, queue: ModelQueue, reply: Reply) -> int | None:
@@ -108,7 +108,7 @@ class Reactions:
                 "address": call.batch.address,
             }
             for sweep in queue.sweeps:
-                self._recorder.notice("windows", server | {"sweep": sweep, "window": queue.cuts.window})
+                self._recorder.record("windows", server | {"sweep": sweep, "window": queue.cuts.window})
         return queue.cuts.window
 
     def faulted(self, call: Call, queue: ModelQueue, permit: Permit, fault: Fault) -> None:
@@ -146,7 +146,7 @@ class Reactions:
 
     def count_as_lost(self, call: Call, queue: ModelQueue, cause: Literal["provider", "worker"]) -> None:
         output_tokens = queue.lost_output_tokens(call, self._runner.account.preset.default_max_tokens)
-        self._recorder.notice("lost_calls", call.lost_row(cause, output_tokens))
+        self._recorder.record("lost_calls", call.lost_row(cause, output_tokens))
 
     def hand_back(self, call: Call, queue: ModelQueue) -> None:
         if call.job is not None:
@@ -169,7 +169,7 @@ class Reactions:
     def _provider_answers(self, call: Call, queue: ModelQueue) -> None:
         queue.faults_in_a_row, queue.throttled_since = 0, None
         if call.batch.probe:
-            self._recorder.notice("unparks", {"account": self._runner.name, "provider_model": queue.provider_model})
+            self._recorder.record("unparks", {"account": self._runner.name, "provider_model": queue.provider_model})
         if call is not queue.health_check:
             return
         queue.health_check = None
@@ -250,7 +250,7 @@ class Reactions:
     def _refuses_every_call(self, check: Call, queue: ModelQueue, reason: str) -> None:
         """Only this model is parked. Each of the account's others has a check of its own."""
         where = {"sweep": check.batch.sweep_id, "account": self._runner.name, "provider_model": queue.provider_model}
-        self._recorder.notice("refusals", where | {"gist": gist(reason), "varying_words": VARYING_WORDS})
+        self._recorder.record("refusals", where | {"gist": gist(reason), "varying_words": VARYING_WORDS})
         self._park(queue, "refused", reason, *_REFUSED_WAIT_S)
         self.hand_back(check, queue)
 
@@ -273,7 +273,7 @@ class Reactions:
             del self._rejections[call.setup]
             announcement = f"{batch.model} is stopped on account {name}, as every prompt was rejected: {reason}"
             halt = {"sweep": batch.sweep_id, "model": batch.model, "account": name, "setup": call.setup}
-            self._recorder.notice("halt", halt | {"announcement": announcement})
+            self._recorder.record("halt", halt | {"announcement": announcement})
             queue.ready_at = time.monotonic() + _UNTIL_STORED_S
             self.recall(lambda each: (each.sweep_id, each.model) == (batch.sweep_id, batch.model))
 
@@ -303,7 +303,7 @@ class Reactions:
         name, model = self._runner.name, queue.provider_model if queue else ""
         park = {"account": name, "provider_model": model, "kind": kind, "reason": reason}
         announcement = describe_park(name, model, kind, reason)
-        self._recorder.notice("park", park | {"wait_s": wait_s, "longest_s": longest_s, "announcement": announcement})
+        self._recorder.record("park", park | {"wait_s": wait_s, "longest_s": longest_s, "announcement": announcement})
         parked_queues = [queue] if queue else self._runner.queues.values()
         for each in parked_queues:
             each.ready_at = time.monotonic() + _UNTIL_STORED_S

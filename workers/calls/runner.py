@@ -172,7 +172,7 @@ class AccountRunner:
         if call.job is None or most_usd <= _ABOVE_THE_FUNDS * funded_usd:
             return True
         route = {"sweep": batch.sweep_id, "model": batch.model, "account": batch.account}
-        self.runtime.recorder.notice("ceilings", route | {"usd": most_usd})
+        self.runtime.recorder.record("ceilings", route | {"usd": most_usd})
         self.runtime.recorder.release(batch, call.job)
         return False
 

@@ -43,7 +43,7 @@ class SimilarityStage:
                 measured = await self._measure(name, model or DEFAULT_MODELS.get(name), pairs)
                 if isinstance(measured, str):
                     fault = {"sweep_id": claim["sweep_id"], "metric": name, "reason": measured}
-                    recorder.notice("unavailable_metrics", fault)
+                    recorder.record("unavailable_metrics", fault)
                 else:
                     values[name] = measured
         for row, pair in zip(texts, pairs, strict=True):
