@@ -3,16 +3,13 @@
 import asyncio
 import logging
 from functools import partial
-from pathlib import Path
 
 from orchestrator.errors import ServiceError
 from orchestrator.store.database import Connection, in_transaction
-from orchestrator.store.queries import load_queries
 from workers.database import SQL
 from workers.recorder import HeldBatch, Recorder
 from workers.runtime import Runtime
 
-_COUNT_GIVEN_UP = load_queries(Path(__file__).with_name("giving_up.sql"))["count_given_up"]
 _NO_BATCH = -1
 _POLL_S = 0.02
 
@@ -30,7 +27,7 @@ async def hand_back_everything(runtime: Runtime) -> None:
     values = {"worker": runtime.worker, "held": list(runtime.recorder.held)}
 
     def leave(db: Connection) -> None:
-        db.execute(_COUNT_GIVEN_UP, values)
+        db.execute(SQL["count_given_up"], values)
         db.execute(SQL["leave"], values)
 
     try:

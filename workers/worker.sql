@@ -33,6 +33,13 @@ with no_leases as (delete from leases where worker = %(worker)s),
      handed_back as (delete from batches where worker = %(worker)s returning id, jobs)
 select release_jobs(id, jobs, false) from handed_back;
 
+-- name: count_given_up
+-- A draining worker has handed back every job that was not in flight, so what remains of its batches is.
+select count_lost_calls(sweep_id, model, account, 'worker', remaining, likely_call_usd(sweep_id, model, account))
+from batches
+where worker = %(worker)s and stage = 'call' and id = any(%(held)s::bigint[])
+order by sweep_id, model, account;
+
 -- name: claim
 -- No row for a batch that is gone or taken: its message was delivered twice, or is stale.
 -- A sweep's file can be long, so it comes once, and only if the worker lacks that version of it.

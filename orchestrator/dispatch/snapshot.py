@@ -121,7 +121,6 @@ class WorkerSnapshot:
 class Traffic:
     account: str
     in_flight: int = 0
-    demand: int = 0
 
 
 @dataclass(slots=True)

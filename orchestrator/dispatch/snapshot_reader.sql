@@ -82,7 +82,7 @@ select
         where seen_at > now() - interval '10 s' and not draining
     ) as x) as workers,
     (select json_agg(x) from (
-        select account, sum(in_flight) as in_flight, sum(demand) as demand from leases
+        select account, sum(in_flight) as in_flight from leases
         where provider_model = '' and expires_at > now() group by 1
     ) as x) as traffic,
     (select json_agg(x) from (

@@ -1,16 +1,12 @@
 """The lines of OpenAI's batch files for chat completions, which `vllm run-batch` reads and writes too."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from orchestrator.model.dialect import Completion, Messages
-from orchestrator.providers.fields import mapping, string
+from orchestrator.providers.fields import MAX_NAME_CHARS, mapping, storable, string
 from orchestrator.providers.finishes import is_server_fault, read_finish
 from orchestrator.providers.openai import DIALECT
-
-_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
-_NAME_CHARACTERS = 200
 
 
 def request_line(custom_id: str, model_id: str, messages: Messages, params: Mapping[str, Any]) -> dict[str, Any]:
@@ -30,8 +26,8 @@ def completion_in(line: Mapping[str, Any], max_tokens: int) -> Completion | None
     read_finish(completion, max_tokens)
     if is_server_fault(completion):
         return None
-    completion.text = _storable(completion.text)
-    completion.reasoning = completion.reasoning and _storable(completion.reasoning)
+    completion.text = storable(completion.text)
+    completion.reasoning = completion.reasoning and storable(completion.reasoning)
     completion.finish = _name(completion.finish)
     completion.served_model = _name(completion.served_model)
     completion.filtered = _name(completion.filtered)
@@ -47,8 +43,4 @@ def error_in(line: Mapping[str, Any]) -> str:
 
 def _name(value: object) -> str | None:
     text = string(value)
-    return text and _storable(text[:_NAME_CHARACTERS])
-
-
-def _storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text and storable(text[:MAX_NAME_CHARS])

@@ -1,9 +1,13 @@
 """Take a value out of a reply's JSON, where a server may have written anything."""
 
 import json
+import re
 from typing import Any
 
 MAX_TOKEN_COUNT = 10_000_000  # above this a count is a provider's bug, and would wreck budgets and limits
+MAX_NAME_CHARS = 200  # of a finish reason or a served model's id
+
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 def mapping(value: object) -> dict[str, Any]:
@@ -22,6 +26,11 @@ def objects(value: object) -> list[dict[str, Any]]:
 
 def string(value: object) -> str | None:
     return value if isinstance(value, str) and value else None
+
+
+def storable(text: str) -> str:
+    """Replace the NULs and lone surrogates, which Postgres refuses."""
+    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def as_text(value: object) -> str:

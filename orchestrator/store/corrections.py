@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -13,7 +13,7 @@ from orchestrator.errors import InputError, NotFoundError
 from orchestrator.model.kind import KINDS, Target
 from orchestrator.scoring.judge import CORRECT_OUTCOMES, Scorer, is_right
 from orchestrator.store.control import sweep_id, sweep_lock
-from orchestrator.store.database import Connection, in_transaction, one_row, prefer_indexes
+from orchestrator.store.database import Connection, Row, in_transaction, one_row, prefer_indexes
 from orchestrator.store.queries import load_queries
 from orchestrator.store.rescoring import rescore_changed_labels
 from orchestrator.sweeps.accounts import Strict
@@ -22,7 +22,6 @@ _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 
 Action = Literal["score", "label", "exclude"]
 Text = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00]*$")]
-Row = dict[str, Any]
 
 
 class NewCorrection(Strict):

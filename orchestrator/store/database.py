@@ -13,7 +13,8 @@ from orchestrator.errors import InfersweepError, ServiceError, UnreachableError
 from orchestrator.store.migration import migrate
 from orchestrator.store.schema import SCHEMA_VERSION, stored_version, version_mismatch
 
-Connection = psycopg.Connection[dict[str, Any]]
+Row = dict[str, Any]
+Connection = psycopg.Connection[Row]
 Result = TypeVar("Result")
 
 # A peer that vanished is noticed in seconds, not after the kernel's quarter of an hour.
@@ -128,7 +129,7 @@ def in_transaction(db: Connection, work: Callable[[], Result]) -> Result:
             continue
 
 
-def one_row(cursor: psycopg.Cursor[dict[str, Any]]) -> dict[str, Any]:
+def one_row(cursor: psycopg.Cursor[Row]) -> Row:
     (row,) = cursor.fetchall()
     return row
 

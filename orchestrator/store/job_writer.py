@@ -9,7 +9,7 @@ import orjson
 
 from orchestrator.model.kind import KINDS
 from orchestrator.model.sample import Sample
-from orchestrator.store.database import Connection, in_transaction, one_row, prefer_indexes
+from orchestrator.store.database import Connection, Row, in_transaction, one_row, prefer_indexes
 from orchestrator.store.identity import answer_key, judging_key, prompt_digest
 from orchestrator.store.queries import as_json, load_queries
 from orchestrator.store.reuse import copy_replies, rename_jobs
@@ -29,7 +29,6 @@ _WIRE_TYPES = {
 }
 _JSONB_VERSION = b"\x01"  # precedes the text of a jsonb value
 
-Row = dict[str, Any]
 SampleKey = tuple[str, str]  # a data set, and an id in it
 
 

@@ -10,7 +10,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import orjson
 from pydantic import ValidationError
@@ -19,7 +18,7 @@ from orchestrator.datasets.refusals import RefusedDataError
 from orchestrator.model.dialect import CONSTRAINT
 from orchestrator.model.sample import Dataset
 from orchestrator.prompts.strategy import Strategy, StrategySpec
-from orchestrator.store.database import Connection
+from orchestrator.store.database import Connection, Row
 from orchestrator.store.identity import prompt_digest
 from orchestrator.store.queries import load_queries
 from orchestrator.store.stored_samples import StoredSamples
@@ -29,7 +28,6 @@ _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _NOT_IN_A_PROMPT = {"name", "params", "repeats"}
 _ADVICE = "The sweep carries on with its stored prompts. To ask the data as it is read today, use `run --fresh`."
 
-Row = dict[str, Any]
 Prompts = dict[str, set[int]]  # by strategy, a hash of each prompt with its sample's data set, id and k
 
 

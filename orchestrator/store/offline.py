@@ -16,7 +16,7 @@ from orchestrator.errors import InputError
 from orchestrator.providers.batch_files import completion_in, error_in, request_line
 from orchestrator.providers.own_terms import in_own_terms
 from orchestrator.providers.presets import VLLM
-from orchestrator.store.database import Connection, prefer_indexes
+from orchestrator.store.database import Connection, Row, prefer_indexes
 from orchestrator.store.queries import as_json, load_queries
 from orchestrator.sweeps.auto_cap import AUTO
 from orchestrator.sweeps.params import with_cap
@@ -24,8 +24,6 @@ from orchestrator.sweeps.params import with_cap
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _ROWS_AT_ONCE = 500
 _REQUEST_ID = re.compile(r"([0-9]{1,18})-([0-9]{1,8})-([0-9a-f]{16})-([0-9a-f]{8})")
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,12 @@ from orchestrator.providers import cut_prompts
 from orchestrator.providers.finishes import filter_message, is_filter, is_server_fault
 from orchestrator.scoring.judge import SCORER_VERSION, Judgement, Scorer
 from orchestrator.store.control import sweep_id, sweep_lock
-from orchestrator.store.database import Connection, in_transaction, one_row
+from orchestrator.store.database import Connection, Row, in_transaction, one_row
 from orchestrator.store.queries import as_json, load_queries
 from orchestrator.sweeps.spec import Judging
 
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _PAGE_JOBS = 2000
-
-Row = dict[str, Any]
 
 
 @dataclass

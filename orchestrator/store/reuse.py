@@ -3,20 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from orchestrator.advice import Advice, Step
 from orchestrator.errors import not_found
 from orchestrator.scoring.judge import SCORER_VERSION
-from orchestrator.store.database import Connection, one_row, prefer_indexes
+from orchestrator.store.database import Connection, Row, one_row, prefer_indexes
 from orchestrator.store.matching import Matcher, hash_joins
 from orchestrator.store.queries import as_json, load_queries
 from orchestrator.sweeps.sweep import Sweep
 
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _JOBS_AT_ONCE = 8000
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)

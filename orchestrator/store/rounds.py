@@ -18,15 +18,13 @@ from orchestrator.stats.growth import Mean, mean_at
 from orchestrator.stats.horizon import threshold_for
 from orchestrator.stats.stopping.prefix import Prefix, Stream
 from orchestrator.stats.stopping.rule import RULES, Decision, Goal
-from orchestrator.store.database import Connection, in_transaction, one_row, prefer_indexes
+from orchestrator.store.database import Connection, Row, in_transaction, one_row, prefer_indexes
 from orchestrator.store.queries import as_json, load_queries
 from orchestrator.store.reserve import SampleOrder, order_of, restock
 
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _SEARCHES_AT_ONCE = 50
 _NO_SCORE = ("failed", "overflowed", "twin")
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)

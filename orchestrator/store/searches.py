@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from orchestrator.stats.stopping.horizon import search_for
-from orchestrator.store.database import Connection, one_row
+from orchestrator.store.database import Connection, Row, one_row
 from orchestrator.store.queries import as_json, load_queries
 from orchestrator.sweeps.searches import Search, as_runs, guessing_on, pilot_calls, rule_of, searches_of
 from orchestrator.sweeps.sweep import Sweep
 
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
-
-Row = dict[str, Any]
 
 
 def mark_adaptive(db: Connection, sweep: Sweep, sweep_id: int) -> None:

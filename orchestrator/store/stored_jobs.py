@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import orjson
 
-from orchestrator.store.database import Connection, one_row
+from orchestrator.store.database import Connection, Row, one_row
 from orchestrator.store.identity import prompt_digest
 from orchestrator.store.matching import AskedPrompt, Matcher, hash_joins, open_matcher
 from orchestrator.store.queries import load_queries
@@ -25,8 +25,6 @@ _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _TRIAL_PROMPTS = 2000
 _MOST_PROMPTS = 20_000
 _ACTIONS: dict[str, Action] = {reason: action for action, reason in REASONS if action != "drop"}
-
-Row = dict[str, Any]
 
 
 def find_stored_jobs(db: Connection, sweep: Sweep, *, ask_again: bool = False, as_new: bool = False) -> StoredJobs:

@@ -5,13 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any
 
 from orchestrator.files.spool import Spool
 from orchestrator.model.sample import Dataset, Sample
 from orchestrator.prompts.strategy import Message
-
-Row = dict[str, Any]
+from orchestrator.store.database import Row
 
 
 class StoredSamples:

@@ -31,7 +31,7 @@ ENDLESS_THROTTLE_S = 75  # of 429s and no reply; no limit of a minute lasts as l
 _ENDLESS_THROTTLE_WAIT_S = (15.0, 900.0)
 _FAULTS_BEFORE_A_HEALTH_CHECK = 8
 _DOWN_WAIT_S = (2.0, 60.0)  # at first, and at most
-_QUOTA_WAIT_S = (900.0, 3600.0)
+QUOTA_WAIT_S = (900.0, 3600.0)
 _REFUSED_WAIT_S = (5.0, 900.0)
 _REJECTIONS_TO_HALT = 25
 _BAD_PARAMETER_WEIGHT = 5  # a bad parameter says more about the next prompt than an overflow or moderation does
@@ -133,7 +133,7 @@ class Reactions:
             case "throttled" if (fault.wait_s or 0) <= _LONGEST_ASKED_WAIT_S:
                 self._throttled(call, queue, permit, fault)
             case "throttled" | "quota":
-                first_s, longest_s = _QUOTA_WAIT_S
+                first_s, longest_s = QUOTA_WAIT_S
                 if fault.wait_s:
                     first_s = max(fault.wait_s, 1)
                 self._park(scope, "quota", fault.message, first_s, longest_s)

@@ -10,6 +10,10 @@ def key_mark(key: str | None, batch: BatchRow) -> str:
     return hashlib.blake2b((key or "").encode(errors="replace"), key=batch.token.encode(), digest_size=3).hexdigest()
 
 
+def was_sent_with(key: str | None, batch: BatchRow) -> bool:
+    return key_mark(key, batch) == batch.key_mark
+
+
 def keys_for(batch: BatchRow) -> list[str | None]:
     """The key that sent it. Failing that, the account's others, which may be of the same project."""
     then, now = parse_account(batch.config), parse_account(batch.current_config)
@@ -19,7 +23,7 @@ def keys_for(batch: BatchRow) -> list[str | None]:
         keys.insert(0, None)
     if batch.state == "planned":
         return keys
-    senders = [key for key in keys if key_mark(key, batch) == batch.key_mark]
+    senders = [key for key in keys if was_sent_with(key, batch)]
     has_moved = (then.provider, then.base_url) != (now.provider, now.base_url)
     if senders or has_moved:  # a key for the new address must not go to the old one
         return senders

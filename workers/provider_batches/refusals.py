@@ -2,13 +2,13 @@
 
 import re
 
+from workers.calls.reactions import QUOTA_WAIT_S
 from workers.provider_batches.store import BatchStore
 from workers.providers.outcomes import Fault
 
 # The first wait of a park, and the longest.
 _DOWN_WAIT_S = (10.0, 120.0)
 _BUSY_WAIT_S = (15.0, 900.0)
-_QUOTA_WAIT_S = (900.0, 3600.0)
 
 _QUEUE_IS_FULL = re.compile(r"enqueued token|token_limit_exceeded", re.IGNORECASE)
 _STATED_LIMIT = re.compile(r"limit(?::| is| of) ?(\d[\d,]{0,18})", re.IGNORECASE)
@@ -22,7 +22,7 @@ async def react(store: BatchStore, fault: Fault) -> None:
     if _QUEUE_IS_FULL.search(fault.message):
         await _learn_the_queue(store, fault)
     elif fault.reaction == "quota" or "billing hard limit" in fault.message.lower():
-        await store.park("quota", fault.message, _asked_or(fault, _QUOTA_WAIT_S), model_only=fault.model_only)
+        await store.park("quota", fault.message, _asked_or(fault, QUOTA_WAIT_S), model_only=fault.model_only)
     elif fault.reaction == "throttled":
         await store.park("quota", fault.message, _asked_or(fault, _BUSY_WAIT_S))
     elif fault.reaction == "retry":

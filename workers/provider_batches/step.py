@@ -7,7 +7,7 @@ from orchestrator.model.batch_form import RemoteBatch
 from workers.provider_batches import refusals
 from workers.provider_batches.api import BatchApi, BatchError
 from workers.provider_batches.collecting import Collector
-from workers.provider_batches.keys import key_mark, keys_for
+from workers.provider_batches.keys import key_mark, keys_for, was_sent_with
 from workers.provider_batches.recovery import find_unconfirmed
 from workers.provider_batches.sending import send
 from workers.provider_batches.store import BatchStore
@@ -47,7 +47,7 @@ class BatchStep:
             except BatchError as failure:
                 error = failure
             is_the_keys_fault = error.fault.reaction in ("bad_key", "bad_model")
-            if not is_the_keys_fault or key_mark(key, batch) == batch.key_mark:
+            if not is_the_keys_fault or was_sent_with(key, batch):
                 break
         if batch.state == "planned":
             await self._could_not_send(error.fault)
@@ -60,7 +60,7 @@ class BatchStep:
             if batch.state == "planned":
                 await self._send(api, key_mark(key, batch))
             elif batch.state == "creating":
-                await self._find(api, is_its_key=key_mark(key, batch) == batch.key_mark)
+                await self._find(api, is_its_key=was_sent_with(key, batch))
             elif batch.remote_id:
                 await self._follow(api, await api.get(batch.remote_id))
 
@@ -156,7 +156,7 @@ class BatchStep:
         await self._store.wait(_backoff_s(troubles, fault), problem, troubles=troubles, stuck=stuck)
 
     def _has_its_key(self) -> bool:
-        return any(key_mark(key, self._batch) == self._batch.key_mark for key in keys_for(self._batch))
+        return any(was_sent_with(key, self._batch) for key in keys_for(self._batch))
 
 
 def _backoff_s(troubles: int, fault: Fault) -> float:

@@ -1,6 +1,5 @@
 """A batch's record in Postgres, for the worker that has claimed it for one step."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -20,12 +19,12 @@ from orchestrator.sweeps.tariffs import Tariff
 from workers.calls.call import Call, CallBatch, scorer_for
 from workers.database import SQL as WORKER_SQL
 from workers.database import Database, Row
+from workers.recorder import announcements
 
 SQL = load_queries(Path(__file__).with_suffix(".sql"))
 LINES_AT_A_TIME = 250
 
 Result = TypeVar("Result")
-announcements = logging.getLogger("workers.parks")
 
 
 class TakenOverError(Exception):

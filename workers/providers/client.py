@@ -11,7 +11,7 @@ import yarl
 
 from orchestrator.model.dialect import CONTEXT, DIALECTS, Dialect, Messages
 from orchestrator.model.provider import PROVIDERS, Provider
-from orchestrator.providers.fields import amount
+from orchestrator.providers.fields import MAX_NAME_CHARS, amount
 from orchestrator.providers.own_terms import in_own_terms
 from workers.providers import payloads
 from workers.providers.backlog import Backlog
@@ -26,7 +26,6 @@ from workers.providers.timing import rate_hint
 from workers.providers.transport import Received, Transport
 
 DEFAULT_TIMEOUT_S = 600.0
-MAX_NAME_CHARS = 200  # of a finish reason or a served model's id
 
 _LITELLM_COST = b"x-litellm-response-cost"
 _HEADERS = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": "infersweep"}

@@ -2,6 +2,8 @@
 
 import re
 
+from orchestrator.providers.fields import storable
+
 MARK = "[key]"
 MAX_MESSAGE_CHARS = 400
 # The shortest piece of a key that is hidden wherever it stands. A shorter key is a placeholder such as "x" or
@@ -9,7 +11,6 @@ MAX_MESSAGE_CHARS = 400
 PIECE_CHARS = 8
 _END_CHARS = 4  # providers show this much of a masked key, as in sk-***wxyz
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{,14}")
 _NOT_PROSE = re.compile(r"(?<![\w-])(?![A-Za-z][a-z]*(?![\w-]))[\w-]{4,}")
@@ -29,7 +30,7 @@ class Scrubber:
     def reply(self, text: str) -> str:
         """A model's text, changed no more than it must be."""
         if "\0" in text or not text.isascii():
-            text = _UNSTORABLE.sub("\ufffd", text)
+            text = storable(text)
         for sign in self._signs:
             if sign in text:
                 return _BESIDE_A_MASK.sub(self._hide_end, self._hide_pieces(text, spare_words=True))
@@ -37,7 +38,7 @@ class Scrubber:
 
     def message(self, text: str) -> str:
         """One short line, with nothing in it that a terminal would obey."""
-        text = _CONTROL.sub(" ", _UNSTORABLE.sub("\ufffd", text[: 8 * MAX_MESSAGE_CHARS])).strip()
+        text = _CONTROL.sub(" ", storable(text[: 8 * MAX_MESSAGE_CHARS])).strip()
         if self._pieces:
             text = _BESIDE_A_MASK.sub(self._hide_end, self._hide_pieces(text, spare_words=False))
             text = _NOT_PROSE.sub(self._hide_end, text)
