@@ -33,7 +33,7 @@ class Box(Protocol):
     def framed(self) -> bool:
         """Whether what arrives is cut into Docker's frames."""
 
-    def last_words(self) -> str:
+    def read_stderr(self) -> str:
         """What a dead runner wrote to a standard error that is not part of the connection."""
 
     def died_of_its_program(self) -> bool:

@@ -33,7 +33,7 @@ class BubblewrapBox:
     held: contextlib.ExitStack
     framed = False
 
-    def last_words(self) -> str:
+    def read_stderr(self) -> str:
         assert self.process.stderr is not None
         os.set_blocking(self.process.stderr.fileno(), False)
         return (self.process.stderr.read() or b"").decode(errors="replace")
@@ -71,7 +71,7 @@ class BubblewrapBackend:
             # Told nothing, a runner that could set itself up exits with 0.
             box.connection.close()
             if box.process.wait(TRIAL_TIMEOUT_S) != 0:
-                reason = box.last_words().strip().rpartition("\n")[2]
+                reason = box.read_stderr().strip().rpartition("\n")[2]
                 raise UnavailableError(f"{self._program} cannot make a sandbox: {reason}")
         except subprocess.TimeoutExpired:
             raise UnavailableError(f"{self._program} did not finish within {TRIAL_TIMEOUT_S} s") from None

@@ -43,7 +43,7 @@ class Container:
     id: str
     framed = True
 
-    def last_words(self) -> str:
+    def read_stderr(self) -> str:
         return ""
 
     def died_of_its_program(self) -> bool:

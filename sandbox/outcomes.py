@@ -61,7 +61,8 @@ def outcome_of(run: Run, limits: Limits, timeout_s: float) -> Outcome:
         return failure(text[:MAX_RESULT_CHARS])
     if verdict not in (Verdict.VALUE, Verdict.NO_VALUE):
         return failure(f"The program left the interpreter before its result was read (exit code {run.exit_code}).")
-    result = text if verdict == Verdict.VALUE else printed.rstrip().rpartition("\n")[2].strip() or None
+    last_printed_line = printed.rstrip().rpartition("\n")[2].strip() or None
+    result = text if verdict == Verdict.VALUE else last_printed_line
     if result is not None and len(result) > MAX_RESULT_CHARS:
         return failure(TOO_LONG)
     return Outcome("ok", result, output, None, run_ms)

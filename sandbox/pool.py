@@ -20,7 +20,7 @@ from sandbox.runner_client import RunnerClient
 log = logging.getLogger(__name__)
 
 SLOW_AFTER_S = 0.25
-TEND_EVERY_S = 0.1
+MAINTAIN_EVERY_S = 0.1
 PING_EVERY_S = 10
 SPARE_KEPT_S = 120
 RESTART_AFTER_S = 1
@@ -42,7 +42,7 @@ class Pool:
         self._busy: set[RunnerClient] = set()
         self._starting = 0
         self._waiters: deque[asyncio.Future[RunnerClient]] = deque()
-        self._chores: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
         self._start_fault: str | None = None
         self._next_start = 0.0
         self._closed = False
@@ -58,20 +58,22 @@ class Pool:
     @property
     def fault(self) -> str | None:
         """Why no program can be run, if that is so."""
-        return None if any(not client.lost for client in (*self._idle, *self._busy)) else self._start_fault
+        if any(not client.lost for client in (*self._idle, *self._busy)):
+            return None
+        return self._start_fault
 
     async def open(self) -> None:
         """Returns once one box has answered."""
         self._idle.append(await self._new_client())
-        self._spawn(self._tend())
+        self._spawn(self._maintain())
 
     async def close(self) -> None:
         self._closed = True
         self._refuse_waiters(SandboxError("the service is stopping"))
         for client in (*self._idle, *self._busy):
             self._retire(client)
-        while self._chores:
-            await asyncio.wait(self._chores)
+        while self._tasks:
+            await asyncio.wait(self._tasks)
 
     async def run(self, program: str, timeout_s: float) -> Outcome:
         source = program.encode(errors="surrogatepass")
@@ -85,26 +87,30 @@ class Pool:
         return outcome
 
     async def _attempt(self, client: RunnerClient, source: bytes, timeout_s: float, *, last: bool) -> Outcome | None:
-        doubt: str | None = "abandoned"  # stands if the caller hangs up, or the runner does not answer
+        retire_reason: str | None = "abandoned"  # stands if the caller hangs up, or the runner does not answer
         started = time.monotonic()
         try:
             run = await client.run(source, timeout_s)
             if run.killed_by_unknown or run.ending == Ending.MEMORY:
-                doubt = "memory"
+                retire_reason = "memory"
+            elif not run.box_as_new:
+                retire_reason = "written_to"
             else:
-                doubt = None if run.box_as_new else "written_to"
-            return None if run.killed_by_unknown and not last else outcome_of(run, self._limits, timeout_s)
+                retire_reason = None
+            if run.killed_by_unknown and not last:
+                return None
+            return outcome_of(run, self._limits, timeout_s)
         except BoxLostError:
-            doubt = "lost"
+            retire_reason = "lost"
             run_ms = round((time.monotonic() - started) * 1000, 3)
             if last and not self._closed and await asyncio.to_thread(client.box.died_of_its_program):
                 return Outcome("error", None, "", "The program used up its container's memory, which ended it.", run_ms)
             raise
         finally:
-            if doubt is None:
+            if retire_reason is None:
                 self._offer(client)
             else:
-                self._retire(client, doubt)
+                self._retire(client, retire_reason)
 
     async def _acquire(self) -> RunnerClient:
         self._drop_lost()
@@ -112,7 +118,9 @@ class Pool:
             client = self._idle.pop()
             self._busy.add(client)
             return client
-        if fault := "the service is stopping" if self._closed else self.fault:
+        if self._closed:
+            raise SandboxError("the service is stopping")
+        if fault := self.fault:
             raise SandboxError(fault)
         if len(self._waiters) >= self.size.queue or self._slow() >= self.size.most:
             raise PoolFullError
@@ -159,7 +167,7 @@ class Pool:
             if not (waiter := self._waiters.popleft()).done():
                 waiter.set_exception(error)
 
-    async def _tend(self) -> None:
+    async def _maintain(self) -> None:
         while not self._closed:
             self._drop_lost()
             now = time.monotonic()
@@ -173,7 +181,7 @@ class Pool:
             if self._slow() >= self.size.most:
                 self._refuse_waiters(PoolFullError())
             self._grow()
-            await asyncio.sleep(TEND_EVERY_S)
+            await asyncio.sleep(MAINTAIN_EVERY_S)
 
     async def _ping(self, client: RunnerClient) -> None:
         try:
@@ -246,7 +254,7 @@ class Pool:
             raise
         return client
 
-    def _spawn(self, chore: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(chore)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)

@@ -28,7 +28,7 @@ class RunnerClient(asyncio.Protocol):
         self._loaded: set[Task] = set()
         self._frames = bytearray()
         self._received = bytearray()
-        self._complaint = b""
+        self._stderr = b""
         self._serial = 0
         self._reply: asyncio.Future[Run | None] | None = None
 
@@ -73,8 +73,9 @@ class RunnerClient(asyncio.Protocol):
             except TimeoutError:
                 raise SandboxError(f"a box did not answer within {patience_s:g} s") from None
         if run is None:
-            words = (self._complaint.decode(errors="replace") or self.box.last_words()).strip().rpartition("\n")[2]
-            raise BoxLostError(f"a box ended unexpectedly: {words}" if words else "a box ended unexpectedly")
+            stderr = self._stderr.decode(errors="replace") or self.box.read_stderr()
+            reason = stderr.strip().rpartition("\n")[2]
+            raise BoxLostError(f"a box ended unexpectedly: {reason}" if reason else "a box ended unexpectedly")
         self.last_heard = time.monotonic()
         return run
 
@@ -109,7 +110,7 @@ class RunnerClient(asyncio.Protocol):
             if len(self._frames) < end:
                 break
             if stream == DOCKER_STDERR:
-                self._complaint = (self._complaint + self._frames[DOCKER_FRAME.size : end])[-2000:]
+                self._stderr = (self._stderr + self._frames[DOCKER_FRAME.size : end])[-2000:]
             else:
                 output += self._frames[DOCKER_FRAME.size : end]
             del self._frames[:end]

@@ -44,7 +44,9 @@ class SocketBudget:
             log.warning(
                 "The limit of %s open files caps this worker's calls in flight at %s for each account. "
                 "For more, raise `ulimit -n` to %s, or start more workers.",
-                *(self._limit, share, _KEPT_BACK + sum(demands)),
+                self._limit,
+                share,
+                _KEPT_BACK + sum(demands),
             )
         self._told = share
         return share or self._asked_cap

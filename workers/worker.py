@@ -57,15 +57,17 @@ class Worker:
     def __init__(self, services: Services, options: Options) -> None:
         self._services, self._options = services, options
         name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
-        self._databases = [Database(services.database_url) for _ in range(3)]  # so that none waits behind another
-        self._recorder = Recorder(self._databases[1], name)
-        usage = UsageLog(self._databases[0])
-        self._runtime = Runtime(name, self._databases[0], self._recorder, usage, options.max_in_flight)
+        # Commits and claims have connections of their own, so that neither waits behind the other or a heartbeat.
+        database = Database(services.database_url)
+        self._recorder_database = Database(services.database_url)
+        self._intake_database = Database(services.database_url)
+        self._recorder = Recorder(self._recorder_database, name)
+        self._runtime = Runtime(name, database, self._recorder, UsageLog(database), options.max_in_flight)
         self._minute = MinuteLimits(open_async_redis(services.redis_url), name)
         self._limiter = Limiter(self._minute, Database(services.database_url))
         self._leases = Leases(self._runtime)
         self._queues = open_redis(services.redis_url)
-        self._intake = Intake(self._queues, self._databases[2], name, self._deliver)
+        self._intake = Intake(self._queues, self._intake_database, name, self._deliver)
         self._programs, self._similarities = ProgramStage(self._runtime), SimilarityStage(self._runtime)
         self._provider_batches = ProviderBatchStage(
             self._runtime, services.database_url, options.only_sweep, self._open_accounts
@@ -106,7 +108,7 @@ class Worker:
     async def _work(self) -> None:
         feed = partial(feed_while_leading, self._services.database_url, self._queues, self._runtime.database.trips)
         async with self._tasks:
-            for database in self._databases[1:]:
+            for database in (self._recorder_database, self._intake_database):
                 self._tasks.create_task(database.open())
             threads = [
                 self._tasks.create_task(_in_own_thread(work, self._draining)) for work in (feed, self._intake.run)
@@ -114,8 +116,11 @@ class Worker:
             for part in (self._recorder, self._runtime.usage, self._limiter, self._leases, self._provider_batches):
                 self._forever.append(self._tasks.create_task(part.run()))
             self._forever.append(self._tasks.create_task(self._watch_redis()))
-            while not (self._draining.is_set() and all(thread.done() for thread in threads) and self._is_idle()):
-                if self._giving_up and all(thread.done() for thread in threads):
+            while True:
+                threads_are_done = all(thread.done() for thread in threads)
+                if self._draining.is_set() and threads_are_done and self._is_idle():
+                    break
+                if self._giving_up and threads_are_done:
                     raise GivingUp
                 if not await self._heartbeat():
                     await asyncio.sleep(_HEARTBEAT_S)
@@ -164,9 +169,8 @@ class Worker:
             self._accounts_version = news["accounts_version"]
             accounts = (news["changed_accounts"] or {}).items()
             self._serving = sorted(name for name, settings in accounts if self._configure(name, *settings))
-            self._runtime.max_in_flight = self._sockets.cap(
-                [each.account.concurrency for each in self._runners.values()]
-            )
+            concurrencies = [runner.account.concurrency for runner in self._runners.values()]
+            self._runtime.max_in_flight = self._sockets.cap(concurrencies)
         self._listen(news["busy_queues"] or {})
         return self._serving != serving
 
@@ -239,10 +243,11 @@ class Worker:
             await asyncio.sleep(0)
 
     async def _run_stage(self, batch: HeldBatch, claim: Row) -> None:
+        stage = self._programs if claim["stage"] == "judge" else self._similarities
         try:
-            await (self._programs if claim["stage"] == "judge" else self._similarities).work(batch, claim)
+            await stage.work(batch, claim)
         except* ServiceError:
-            pass
+            pass  # `_close_stage` hands back what is left
 
     def _close_stage(self, batch: HeldBatch, _: asyncio.Task[None]) -> None:
         """These stages cost nothing to do again, so whatever is unfinished is simply handed back."""

@@ -43,7 +43,8 @@ class BatchStatus:
 def batch_statuses(sweep: SweepSnapshot, snapshot: Snapshot) -> list[BatchStatus]:
     """All that are open and the latest that have ended, oldest first."""
     batches = [batch for batch in snapshot.provider_batches if batch.sweep_id == sweep.id]
-    hidden = {batch.id for batch in [each for each in batches if not each.is_open][:-_CLOSED_BATCHES_SHOWN]}
+    closed_ids = [batch.id for batch in batches if not batch.is_open]
+    hidden = set(closed_ids[:-_CLOSED_BATCHES_SHOWN])
     return [_status(batch, sweep) for batch in batches if batch.id not in hidden]
 
 
@@ -76,17 +77,16 @@ def reasons_to_wait(sweep: SweepSnapshot, snapshot: Snapshot) -> Iterator[tuple[
         return
     wanting = [lane for lane in sweep.lanes if lane.unreplied and lane.funded]  # the budget gives its own reason
     held = {lane.model for lane in wanting if waits_for_batches(snapshot, lane)}
-    for (account, model), its in waiting.items():
-        which = f"batch {its[0].remote_id}" if len(its) == 1 else f"{len(its)} batches"
-        yield (
-            "batch",
-            (
-                f"{model} waits for {which} on account {account} ({sum(batch.lines for batch in its):,} jobs). "
-                "A batch may take up to a day, and goes on while this machine is off."
-            ),
+    for (account, model), submitted in waiting.items():
+        which = f"batch {submitted[0].remote_id}" if len(submitted) == 1 else f"{len(submitted)} batches"
+        jobs = sum(batch.lines for batch in submitted)
+        message = (
+            f"{model} waits for {which} on account {account} ({jobs:,} jobs). "
+            "A batch may take up to a day, and goes on while this machine is off."
         )
-    for model in sorted(held - {batch.model for batch in batches}):
-        if sweep.enqueued:
+        yield "batch", message
+    if sweep.enqueued:
+        for model in sorted(held - {batch.model for batch in batches}):
             yield "batch", f"{model} waits for room in its account's queue of batches."
 
 

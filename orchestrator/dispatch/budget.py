@@ -17,7 +17,7 @@ _MARGIN_ON_THE_MEAN_COST = 1.5
 
 
 @dataclass(frozen=True, slots=True)
-class _Spender:
+class _LaneCosts:
     total: int
     ended: int
     begun: int  # ended, or in a batch
@@ -33,26 +33,26 @@ class _Spender:
         return math.ceil(jobs / self.step)
 
 
-def fund(sweep: SweepSnapshot, snapshot: Snapshot) -> None:
+def apply_budget(sweep: SweepSnapshot, snapshot: Snapshot) -> None:
     """Sets `funded` on the sweep's lanes."""
     if sweep.budget_usd is None:
         return
     out, out_of_old_generations = _jobs_out(sweep, snapshot)
-    spenders = [_spender(lane, snapshot, out[lane.model]) for lane in sweep.lanes]
-    waiting = [spender for spender in spenders if spender.ended < spender.total]
-    if not any(spender.most_usd for spender in waiting):
+    all_costs = [_costs_of(lane, snapshot, out[lane.model]) for lane in sweep.lanes]
+    waiting = [costs for costs in all_costs if costs.ended < costs.total]
+    if not any(costs.most_usd for costs in waiting):
         return
     left_usd = sweep.budget_usd - sweep.spent_usd - sweep.lost_usd
-    left_usd -= out_of_old_generations * max(spender.most_usd for spender in waiting)
+    left_usd -= out_of_old_generations * max(costs.most_usd for costs in waiting)
     level = _safe_level(waiting, left_usd)
-    for spender in waiting:
-        if spender.is_guess:
-            level = min(level, spender.samples_of(spender.ended + _CALLS_BEFORE_A_COST_IS_KNOWN))
-    next_level = min(spender.samples_of(spender.ended + 1) for spender in waiting)
-    if level < next_level and _may_take_one_more(spenders, next_level, left_usd):
+    for costs in waiting:
+        if costs.is_guess:
+            level = min(level, costs.samples_of(costs.ended + _CALLS_BEFORE_A_COST_IS_KNOWN))
+    next_level = min(costs.samples_of(costs.ended + 1) for costs in waiting)
+    if level < next_level and _may_take_one_more(all_costs, next_level, left_usd):
         level = next_level
-    for lane, spender in zip(sweep.lanes, spenders, strict=True):
-        lane.funded = max(0, level * spender.step - spender.ended)
+    for lane, costs in zip(sweep.lanes, all_costs, strict=True):
+        lane.funded = max(0, level * costs.step - costs.ended)
 
 
 def _jobs_out(sweep: SweepSnapshot, snapshot: Snapshot) -> tuple[Counter[str | None], int]:
@@ -71,7 +71,7 @@ def _jobs_out(sweep: SweepSnapshot, snapshot: Snapshot) -> tuple[Counter[str | N
     return current, older
 
 
-def _spender(lane: Lane, snapshot: Snapshot, out: int) -> _Spender:
+def _costs_of(lane: Lane, snapshot: Snapshot, out: int) -> _LaneCosts:
     ended = lane.replied + lane.failed
     mean_usd = lane.cost_usd / lane.replied if lane.replied else 0
     most_usd = max([_MARGIN_ON_THE_MEAN_COST * mean_usd, *(route.ceiling_usd or 0 for route in lane.routes)])
@@ -79,24 +79,24 @@ def _spender(lane: Lane, snapshot: Snapshot, out: int) -> _Spender:
     uncapped = any(not route.capped and not snapshot.is_closed(route) for route in lane.routes)
     is_guess = uncapped and most_usd > 0 and not mean_usd and lane.replied < _CALLS_BEFORE_A_COST_IS_KNOWN
     step = lane.routes[0].jobs_per_sample if lane.routes else 1
-    return _Spender(ended + lane.unreplied, ended, ended + out, mean_usd, most_usd, is_guess, step)
+    return _LaneCosts(ended + lane.unreplied, ended, ended + out, mean_usd, most_usd, is_guess, step)
 
 
-def _safe_level(waiting: list[_Spender], left_usd: float) -> int:
+def _safe_level(waiting: list[_LaneCosts], left_usd: float) -> int:
     def most_to_reach(level: int) -> float:
         return sum(each.jobs_short_of(level) * each.most_usd for each in waiting)
 
-    levels = range(max(spender.samples_of(spender.total) for spender in waiting) + 1)
+    levels = range(max(costs.samples_of(costs.total) for costs in waiting) + 1)
     return levels[max(0, bisect_right(levels, left_usd, key=most_to_reach) - 1)]
 
 
-def _may_take_one_more(spenders: list[_Spender], level: int, left_usd: float) -> bool:
+def _may_take_one_more(all_costs: list[_LaneCosts], level: int, left_usd: float) -> bool:
     """The last samples go one at a time, by their likely cost. One that has been begun is finished."""
-    behind = [spender for spender in spenders if spender.jobs_short_of(level)]
-    furthest = max(spender.samples_of(spender.begun) for spender in spenders)
-    if furthest == level or any(spender.samples_of(spender.begun) >= level for spender in behind):
-        return left_usd > -sum(spender.step * spender.most_usd for spender in spenders)
-    if sum(spender.jobs_short_of(level) * spender.most_usd for spender in behind) > left_usd + _MOST_OVERSPEND_USD:
+    behind = [costs for costs in all_costs if costs.jobs_short_of(level)]
+    furthest = max(costs.samples_of(costs.begun) for costs in all_costs)
+    if furthest == level or any(costs.samples_of(costs.begun) >= level for costs in behind):
+        return left_usd > -sum(costs.step * costs.most_usd for costs in all_costs)
+    if sum(costs.jobs_short_of(level) * costs.most_usd for costs in behind) > left_usd + _MOST_OVERSPEND_USD:
         return False
-    likely_usd = sum(spender.jobs_short_of(level) * spender.mean_usd for spender in behind)
-    return left_usd > likely_usd - max(spender.mean_usd for spender in behind)
+    likely_usd = sum(costs.jobs_short_of(level) * costs.mean_usd for costs in behind)
+    return left_usd > likely_usd - max(costs.mean_usd for costs in behind)

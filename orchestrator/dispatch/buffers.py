@@ -47,7 +47,8 @@ class Buffers:
             finished = max(0, self._outstanding[key] - outstanding[key])
             rate = self._rates.get(key, 0.0)
             rate += weight * (finished / elapsed - rate)
-            if rate > _LEAST_RATE and key[0] in snapshot.accounts:
+            account, _ = key
+            if rate > _LEAST_RATE and account in snapshot.accounts:
                 rates[key] = rate
         self._outstanding, self._rates, self._measured_at = outstanding, rates, now
 
@@ -65,17 +66,19 @@ class Buffers:
         least_batch_jobs = sum(rates.values()) / _BATCHES_A_SECOND
         shares = _shares_of_the_rest(routes_of, rates, supply)
         for pool in sorted(routes_of, key=lambda pool: (pool[0] not in idle, -rates[pool])):
-            in_flight = snapshot.traffic.get(pool[0], Traffic(pool[0])).in_flight
+            account, _ = pool
+            in_flight = snapshot.traffic.get(account, Traffic(account)).in_flight
             has_run_dry = outstanding[pool] <= in_flight + 1
             near_jobs = _near_buffer_jobs(snapshot, pool, rates[pool], has_run_dry)
             buffer_s = BUFFER_S + _TRIPS_TO_REFILL * snapshot.furthest_trip_s
             buffer_jobs = min(max(near_jobs * buffer_s / BUFFER_S, _MIN_BUFFER_JOBS), MAX_BUFFER_JOBS)
-            most_jobs = max(shares[pool], snapshot.accounts[pool[0]].concurrency)
+            most_jobs = max(shares[pool], snapshot.accounts[account].concurrency)
             missing = min(in_flight + buffer_jobs - outstanding[pool], most_jobs)
             if missing > 0:
-                workers = sum(pool[0] in worker.accounts for worker in snapshot.workers)
+                workers = sum(account in worker.accounts for worker in snapshot.workers)
                 even_share = near_jobs / (_BUFFERED_BATCHES_PER_WORKER * workers)
-                batch_jobs = min(max(even_share, min(least_batch_jobs, 2 * near_jobs), 1), MAX_BATCH_JOBS, most_jobs)
+                smallest_worth_sending = min(least_batch_jobs, 2 * near_jobs)
+                batch_jobs = min(max(even_share, smallest_worth_sending, 1), MAX_BATCH_JOBS, most_jobs)
                 self._top_up(routes_of[pool], missing, int(batch_jobs), supply)
 
     def _top_up(self, routes: list[RouteSnapshot], missing: float, batch_jobs: int, supply: Supply) -> None:

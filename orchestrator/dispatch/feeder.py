@@ -51,7 +51,7 @@ log = logging.getLogger(__name__)
 
 def feed_while_leading(database_url: str, client: redis.Redis, trips: RoundTrips, stop: threading.Event) -> None:
     """Wait for the lead and feed, through any outage, until `stop` is set. `trips` are this worker's to Postgres."""
-    has_complained = False
+    has_warned = False
     steering, refitting = Steering(database_url), Refitting(database_url)
     while not stop.is_set():
         try:
@@ -59,19 +59,19 @@ def feed_while_leading(database_url: str, client: redis.Redis, trips: RoundTrips
                 prepare_to_repeat(db, **_SESSION)
                 _wait_for_the_lead(db, stop)
                 feeder = Feeder(db, client, trips, steering, refitting)
-                while not stop.is_set() and not feeder.is_outdone:
+                while not stop.is_set() and not feeder.should_hand_over:
                     cpu_before_s = time.thread_time()
                     with suppress(psycopg.errors.DeadlockDetected, psycopg.errors.LockNotAvailable):
                         feeder.step()
-                    has_complained = False
+                    has_warned = False
                     rest_s = (time.thread_time() - cpu_before_s) / _SHARE_OF_A_CORE
                     stop.wait(min(max(rest_s, _SHORTEST_STEP_S), _LONGEST_STEP_S))
             stop.wait(_STAND_BACK_S)
         except (psycopg.OperationalError, psycopg.InternalError, redis.RedisError, InfersweepError) as error:
-            if not has_complained:
+            if not has_warned:
                 is_redis = isinstance(error, redis.RedisError)
                 log.warning("The feeder waits: %s", first_line(error) if is_redis else describe_outage(error))
-            has_complained = True
+            has_warned = True
             stop.wait(_UPKEEP_S / 2)
 
 
@@ -87,7 +87,7 @@ class Feeder:
     def __init__(
         self, db: Connection, client: redis.Redis, trips: RoundTrips, steering: Steering, refitting: Refitting
     ) -> None:
-        self.is_outdone = False  # a much nearer worker could lead
+        self.should_hand_over = False  # a much nearer worker could lead
         self._steering, self._refitting = steering, refitting
         self._db, self._redis, self._queues, self._trips = db, client, Queues(client), trips
         self._policy, self._reaper, self._paces = Policy(), Reaper(), Paces()
@@ -102,7 +102,7 @@ class Feeder:
         self._steering.follow(snapshot.sweeps.values())
         if snapshot.has_stale_horizons:
             self._refitting.start_if_due(is_idle=not snapshot.sweeps)
-        self.is_outdone = self._trips.is_far and any(
+        self.should_hand_over = self._trips.is_far and any(
             worker.trip_s < self._trips.min_s / 4 and not worker.redis_error for worker in snapshot.workers
         )
         if now >= self._next_upkeep:

@@ -85,7 +85,8 @@ class Policy:
     def _late_batches(self, snapshot: Snapshot, now: float) -> list[Batch]:
         """Those with jobs that have long waited for their first call: on a queue, or by a worker's own word."""
         calls = [batch for batch in snapshot.batches if batch.stage == "call" and not batch.probe]
-        self._unclaimed_since = {b.id: self._unclaimed_since.get(b.id, now) for b in calls if not b.claimed}
+        unclaimed = [batch.id for batch in calls if not batch.claimed]
+        self._unclaimed_since = {batch: self._unclaimed_since.get(batch, now) for batch in unclaimed}
         patience_s = LATE_S + TRIPS_BEFORE_LATE * snapshot.furthest_trip_s
         late = {batch for batch, since in self._unclaimed_since.items() if now - since >= patience_s}
         late.update(*(worker.late_batches for worker in snapshot.workers))
@@ -167,5 +168,5 @@ def _idle_routes(snapshot: Snapshot, open_routes: OpenRoutes, late: list[Batch])
 
 def _wanted_elsewhere(late: list[Batch], idle: list[RouteSnapshot], supply: Supply) -> list[Batch]:
     """Late batches are taken back once another account that serves their model can get no other jobs."""
-    hungry = {(route.sweep_id, route.model) for route in idle if supply.is_spent(route)}
-    return [batch for batch in late if (batch.sweep_id, batch.model) in hungry]
+    starved = {(route.sweep_id, route.model) for route in idle if supply.is_used_up(route)}
+    return [batch for batch in late if (batch.sweep_id, batch.model) in starved]

@@ -26,7 +26,7 @@ def plan_a_batch(db: Connection, snapshot: Snapshot, open_routes: list[tuple[Lan
     for lane in sorted(lanes, key=lambda lane: lane.submitted):
         for route in sorted(lane.routes, key=lambda route: _lines_out(snapshot, route)):
             order = route in ready and next_order(snapshot, lane, route)
-            if order and _set_aside(db, order, snapshot.sweeps[route.sweep_id].generation):
+            if order and _create_batch(db, order, snapshot.sweeps[route.sweep_id].generation):
                 return
 
 
@@ -34,7 +34,7 @@ def _lines_out(snapshot: Snapshot, route: RouteSnapshot) -> int:
     return sum(batch.lines for batch in snapshot.provider_batches if batch.account == route.account)
 
 
-def _set_aside(db: Connection, order: BatchOrder, generation: int) -> bool:
+def _create_batch(db: Connection, order: BatchOrder, generation: int) -> bool:
     values = {
         "sweep": order.route.sweep_id,
         "generation": generation,
@@ -45,4 +45,4 @@ def _set_aside(db: Connection, order: BatchOrder, generation: int) -> bool:
         "tokens": None if math.isinf(order.tokens) else int(order.tokens),
         "first_line_always": order.first_line_always,
     }
-    return db.execute(_SQL["set_aside"], values).fetchone() is not None
+    return db.execute(_SQL["create_batch"], values).fetchone() is not None

@@ -1,4 +1,4 @@
--- name: set_aside
+-- name: create_batch
 -- Tokens are counted on the high side, at three bytes each. Jobs that killed workers as live calls are taken too.
 with route as (
     select r.*, a.config from routes r join accounts a on a.name = r.account

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from orchestrator.advice import Advice, Step
 from orchestrator.dispatch.policy import WORKER_GRACE_S
 from orchestrator.dispatch.snapshot import Hold, Lane, RouteSnapshot, Snapshot, SweepSnapshot
-from orchestrator.dispatch.waits import Wait, WaitKind, describe_park, who
+from orchestrator.dispatch.waits import Wait, WaitKind, describe_account, describe_park
 
 QUIET_S = 10  # sooner than this, a reason would only be noise
 STALLED_S = 25
@@ -73,7 +73,7 @@ def _of_route(sweep: SweepSnapshot, route: RouteSnapshot, snapshot: Snapshot) ->
 
 def _hold_wait(hold: Hold) -> Wait:
     kind, words = _HOLD_WORDS[hold.kind]
-    message = f"{who(hold.account, hold.provider_model if hold.model_only else '')} {words}."
+    message = f"{describe_account(hold.account, hold.provider_model if hold.model_only else '')} {words}."
     if hold.wait_s < 1:
         return Wait(kind, f"{message} That ends by itself, usually within a minute.")
     until = (datetime.now(UTC) + timedelta(seconds=hold.wait_s)).replace(microsecond=0)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from orchestrator.dispatch.budget import fund
+from orchestrator.dispatch.budget import apply_budget
 from orchestrator.dispatch.snapshot import (
     Batch,
     DailyUse,
@@ -62,7 +62,7 @@ def read_snapshot(db: Connection, names: Sequence[str] | None = None) -> Snapsho
         if (batch.sweep_id, batch.model) in lanes and batch.generation == sweeps[batch.sweep_id].generation:
             lanes[batch.sweep_id, batch.model].submitted += batch.wanted
     for sweep in sweeps.values():
-        fund(sweep, snapshot)
+        apply_budget(sweep, snapshot)
     return snapshot
 
 

@@ -171,13 +171,16 @@ def _can_proceed(sweep: SweepSnapshot, snapshot: Snapshot) -> bool:
         return False
     if sweep.decision_due and workers and not sweep.decision_problem:
         return True
+    if sweep.enqueuing:
+        return True
     calls_are_out = any(batch.sweep_id == sweep.id and batch.stage == "call" for batch in snapshot.batches)
-    return sweep.enqueuing or any(
-        (lane.unreplied and (_can_call(sweep, lane, snapshot) or (calls_are_out and workers)))
-        or (lane.unjudged and any(not worker.sandbox_error for worker in workers))
-        or (lane.unmeasured and workers)
-        for lane in sweep.lanes
-    )
+    has_a_sandbox = any(not worker.sandbox_error for worker in workers)
+    for lane in sweep.lanes:
+        if lane.unreplied and (_can_call(sweep, lane, snapshot) or (calls_are_out and workers)):
+            return True
+        if (lane.unjudged and has_a_sandbox) or (lane.unmeasured and workers):
+            return True
+    return False
 
 
 def _can_call(sweep: SweepSnapshot, lane: Lane, snapshot: Snapshot) -> bool:
@@ -269,18 +272,16 @@ def _park_wait(park: Park) -> Wait:
 def _seconds_left(sweep: SweepSnapshot, snapshot: Snapshot, unstored: int) -> float | None:
     """Models that share no account finish apart, so the slowest group decides. Unknown while one stands still."""
     groups: dict[frozenset[str], list[Lane]] = defaultdict(list)
-    for lane in (lane for lane in sweep.lanes if lane.unreplied):
-        groups[frozenset(route.account for route in lane.routes)].append(lane)
+    for lane in sweep.lanes:
+        if lane.unreplied:
+            groups[frozenset(route.account for route in lane.routes)].append(lane)
     times = []
     for lanes in groups.values():
         jobs = sum(lane.unreplied + unstored / len(sweep.lanes) for lane in lanes)
         pace = sum(lane.jobs_per_s or 0 for lane in lanes)
-        # The pace of the moment says nothing of a wait for midnight.
-        if (
-            not pace
-            or not all(_can_call(sweep, lane, snapshot) for lane in lanes)
-            or not _fits_today(lanes, jobs, snapshot)
-        ):
+        if not pace or not all(_can_call(sweep, lane, snapshot) for lane in lanes):
+            return None
+        if not _fits_today(lanes, jobs, snapshot):  # the current pace says nothing of a wait for midnight
             return None
         times.append(jobs / pace)
     return max(times, default=None)
@@ -298,9 +299,9 @@ def _fits_today(lanes: list[Lane], jobs: float, snapshot: Snapshot) -> bool:
         return calls_left(limits, route.account, route.provider_model)
 
     accounts = {route.account for route in lanes[0].routes}
-    return jobs <= sum(calls_left(snapshot.accounts[name].limits, name) for name in accounts) and all(
-        lane.unreplied <= sum(map(own_calls_left, lane.routes)) for lane in lanes
-    )
+    if jobs > sum(calls_left(snapshot.accounts[name].limits, name) for name in accounts):
+        return False
+    return all(lane.unreplied <= sum(map(own_calls_left, lane.routes)) for lane in lanes)
 
 
 def _warnings(sweep: SweepSnapshot) -> Iterator[Notice]:

@@ -40,7 +40,7 @@ class Supply:
     def left_for(self, route: RouteSnapshot) -> float:
         return max(self._left((route.sweep_id, route.model), suspects=False), 0)
 
-    def is_spent(self, route: RouteSnapshot) -> bool:
+    def is_used_up(self, route: RouteSnapshot) -> bool:
         return not self.left_for(route)
 
     def take(

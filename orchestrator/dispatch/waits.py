@@ -56,8 +56,8 @@ class Wait:
 
 
 def describe_park(account: str, provider_model: str, kind: ParkKind, reason: str) -> str:
-    return f"{who(account, provider_model)} {_PARK_WORDS[kind]} ({reason.rstrip('.')})."
+    return f"{describe_account(account, provider_model)} {_PARK_WORDS[kind]} ({reason.rstrip('.')})."
 
 
-def who(account: str, provider_model: str) -> str:
+def describe_account(account: str, provider_model: str) -> str:
     return f"{provider_model} on account {account}" if provider_model else f"Account {account}"

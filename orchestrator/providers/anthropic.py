@@ -6,7 +6,7 @@ from typing import Any
 from orchestrator.model.dialect import Completion, Dialect, Messages, StreamForm
 from orchestrator.providers.anthropic_batches import BATCH_FORM
 from orchestrator.providers.fields import mapping, string
-from orchestrator.providers.pieces import Pieces
+from orchestrator.providers.text_buffer import TextBuffer
 from orchestrator.providers.usage import add_usage
 
 
@@ -65,7 +65,7 @@ class _EventReader:
 
     def __init__(self) -> None:
         self.finished = False
-        self._text, self._thinking = Pieces(), Pieces()
+        self._text, self._thinking = TextBuffer(), TextBuffer()
         self._has_thought = False
         self._message: dict[str, Any] = {"stop_reason": None}
         self._usage: dict[str, Any] = {}

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from orchestrator.model.dialect import Completion, Dialect, Messages, StreamForm
 from orchestrator.providers.fields import as_text, first, mapping
 from orchestrator.providers.openai import ChunkReader, read_choice
-from orchestrator.providers.pieces import Pieces
+from orchestrator.providers.text_buffer import TextBuffer
 from orchestrator.providers.usage import add_usage
 
 
@@ -51,13 +51,13 @@ class _EventReader:
     def __init__(self) -> None:
         self.finished = False
         self._chunks = ChunkReader()
-        self._response: Pieces | None = None
+        self._response: TextBuffer | None = None
 
     def add(self, event: dict[str, Any]) -> int:
         kept = self._chunks.add(event)
         self.finished = self._chunks.finished
         if "response" in event and "type" not in event:  # an event of Responses has both
-            self._response = self._response or Pieces()
+            self._response = self._response or TextBuffer()
             if event["response"] is not None:
                 kept = max(kept, self._response.add(as_text(event["response"])))
         return kept

@@ -53,7 +53,8 @@ def read_finish(completion: Completion, max_tokens: object) -> None:
     elif written and isinstance(max_tokens, int) and not (completion.truncated or completion.refused):
         if finish:
             # Some servers say "stop" at the cap. Some leave reasoning out of the cap, so a larger count proves nothing.
-            completion.truncated = 0 < max_tokens in (written, written - (completion.reasoning_tokens or 0))
+            without_reasoning = written - (completion.reasoning_tokens or 0)
+            completion.truncated = max_tokens > 0 and max_tokens in (written, without_reasoning)
         else:
             completion.truncated = 0 < max_tokens <= written
 

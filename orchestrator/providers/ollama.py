@@ -9,7 +9,7 @@ from typing import Any
 
 from orchestrator.model.dialect import CONTEXT, Completion, Dialect, Messages, StreamForm
 from orchestrator.providers.fields import amount, mapping, string, token_count
-from orchestrator.providers.pieces import Pieces
+from orchestrator.providers.text_buffer import TextBuffer
 
 _BESIDE_THE_OPTIONS = ("think", "format", "keep_alive", "logprobs", "top_logprobs")
 
@@ -56,7 +56,7 @@ class _LineReader:
 
     def __init__(self) -> None:
         self.finished = False
-        self._text, self._thinking = Pieces(), Pieces()
+        self._text, self._thinking = TextBuffer(), TextBuffer()
         self._last: dict[str, Any] = {}
 
     def add(self, event: dict[str, Any]) -> int:

@@ -8,7 +8,7 @@ from orchestrator.providers.anthropic import read_blocks
 from orchestrator.providers.fields import as_text, first, mapping, string
 from orchestrator.providers.finishes import is_filter, is_truncation
 from orchestrator.providers.openai_batches import batch_form
-from orchestrator.providers.pieces import Pieces
+from orchestrator.providers.text_buffer import TextBuffer
 from orchestrator.providers.usage import add_usage
 
 _OF_THE_WHOLE_REPLY = ("model", "usage", "provider", "service_tier", "timings", "system_fingerprint")
@@ -66,7 +66,7 @@ class ChunkReader:
 
     def __init__(self) -> None:
         self.finished = False
-        self._text, self._reasoning = Pieces(), Pieces()
+        self._text, self._reasoning = TextBuffer(), TextBuffer()
         self._refused = False
         self._choice: dict[str, Any] = {}
         self._top: dict[str, Any] = {}

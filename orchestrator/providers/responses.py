@@ -7,7 +7,7 @@ from orchestrator.model.dialect import Completion, Dialect, Messages, StreamForm
 from orchestrator.providers.fields import mapping, objects, string
 from orchestrator.providers.finishes import is_filter, is_truncation
 from orchestrator.providers.openai_batches import batch_form
-from orchestrator.providers.pieces import Pieces
+from orchestrator.providers.text_buffer import TextBuffer
 from orchestrator.providers.usage import add_usage
 
 
@@ -71,7 +71,7 @@ class _EventReader:
 
     def __init__(self) -> None:
         self.finished = False
-        self._text, self._reasoning = Pieces(), Pieces()
+        self._text, self._reasoning = TextBuffer(), TextBuffer()
         self._response: dict[str, Any] = {}
 
     def add(self, event: dict[str, Any]) -> int:

@@ -21,16 +21,18 @@ def add_usage(completion: Completion, data: dict[str, Any]) -> None:
     completion.served_model = data.get("model")
     usage = mapping(data.get("usage"))
     if "input_tokens" in usage and "prompt_tokens" not in usage:
-        given, made, thought = _anthropic_counts(usage)
+        input_tokens, output_tokens, reasoning_tokens = _anthropic_counts(usage)
         details = usage.get("input_tokens_details")
     else:
-        given, made, thought = _openai_counts(usage)
+        input_tokens, output_tokens, reasoning_tokens = _openai_counts(usage)
         details = usage.get("prompt_tokens_details")
     if not _CACHE_FIELDS.isdisjoint(usage):
-        given = _add_cache_counts(completion, usage, mapping(details), given)
-    if thought and made is not None and thought > made:  # so the output was counted without the reasoning
-        made += thought
-    completion.input_tokens, completion.output_tokens, completion.reasoning_tokens = given, made, thought
+        input_tokens = _add_cache_counts(completion, usage, mapping(details), input_tokens)
+    if reasoning_tokens and output_tokens is not None and reasoning_tokens > output_tokens:
+        output_tokens += reasoning_tokens  # the server counted the output without the reasoning
+    completion.input_tokens = input_tokens
+    completion.output_tokens = output_tokens
+    completion.reasoning_tokens = reasoning_tokens
     completion.backend = data.get("provider")
     completion.service_tier = usage.get("speed") or data.get("service_tier")
     if "cost" in usage:
@@ -49,10 +51,10 @@ def _stated_cost(usage: dict[str, Any]) -> float | None:
 
 
 def _add_cache_counts(
-    completion: Completion, usage: dict[str, Any], details: dict[str, Any], given: int | None
+    completion: Completion, usage: dict[str, Any], details: dict[str, Any], input_tokens: int | None
 ) -> int | None:
     """Returns the whole input, of which both counts are parts."""
-    if given is None:
+    if input_tokens is None:
         return None
     read = _first_count(
         details.get("cached_tokens"),
@@ -63,11 +65,11 @@ def _add_cache_counts(
     written = _first_count(details.get("cache_write_tokens"), usage.get("cache_creation_input_tokens"))
     if read is not None:
         completion.cached_tokens = read
-        if read > given:  # so the server left them out of its count
-            given += read
+        if read > input_tokens:  # so the server left them out of its count
+            input_tokens += read
     if written is not None:
-        completion.cache_write_tokens = min(written, given - (completion.cached_tokens or 0))
-    return given
+        completion.cache_write_tokens = min(written, input_tokens - (completion.cached_tokens or 0))
+    return input_tokens
 
 
 def _first_count(*values: object) -> int | None:
@@ -79,23 +81,23 @@ def _first_count(*values: object) -> int | None:
 
 def _anthropic_counts(usage: dict[str, Any]) -> tuple[int | None, int | None, int | None]:
     """Also those of Responses, whose `input_tokens` already holds the cached ones."""
-    given = token_count(usage["input_tokens"])
-    if given is not None:
-        given += token_count(usage.get("cache_creation_input_tokens")) or 0
-        given += token_count(usage.get("cache_read_input_tokens")) or 0
+    input_tokens = token_count(usage["input_tokens"])
+    if input_tokens is not None:
+        input_tokens += token_count(usage.get("cache_creation_input_tokens")) or 0
+        input_tokens += token_count(usage.get("cache_read_input_tokens")) or 0
     details = mapping(usage.get("output_tokens_details"))
-    thought = token_count(details.get("thinking_tokens", details.get("reasoning_tokens")))
-    return given, token_count(usage.get("output_tokens")), thought
+    reasoning_tokens = token_count(details.get("thinking_tokens", details.get("reasoning_tokens")))
+    return input_tokens, token_count(usage.get("output_tokens")), reasoning_tokens
 
 
 def _openai_counts(usage: dict[str, Any]) -> tuple[int | None, int | None, int | None]:
-    given = token_count(usage.get("prompt_tokens"))
-    made = token_count(usage.get("completion_tokens"))
+    input_tokens = token_count(usage.get("prompt_tokens"))
+    output_tokens = token_count(usage.get("completion_tokens"))
     details = usage.get("completion_tokens_details")
-    thought = token_count(details.get("reasoning_tokens")) if isinstance(details, dict) else None
+    reasoning_tokens = token_count(details.get("reasoning_tokens")) if isinstance(details, dict) else None
     total = token_count(usage.get("total_tokens"))
-    if given and made is not None and total and total > given + made:
+    if input_tokens and output_tokens is not None and total and total > input_tokens + output_tokens:
         # Gemini bills its thinking but shows it only in the total.
-        thought = thought or total - given - made
-        made = total - given
-    return given, made, thought
+        reasoning_tokens = reasoning_tokens or total - input_tokens - output_tokens
+        output_tokens = total - input_tokens
+    return input_tokens, output_tokens, reasoning_tokens

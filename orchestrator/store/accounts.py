@@ -1,7 +1,6 @@
 """Storing accounts. Limits belong to a key, and a sweep pays with the keys that its own file names."""
 
 from collections.abc import Mapping
-from itertools import count
 from pathlib import Path
 
 from orchestrator.store.database import Connection
@@ -37,8 +36,10 @@ def claim_accounts(db: Connection, accounts: Mapping[str, AccountSpec], sweep: i
                 account = account.model_copy(update={"key_env": shared_keys})  # which every file names
         else:
             taken = {row["name"] for row in rows if row["others_use_it"]}
-            candidates = (label if number == 1 else f"{label}~{number}" for number in count(1))
-            name = next(each for each in candidates if each not in taken)
+            name, number = label, 1
+            while name in taken:
+                number += 1
+                name = f"{label}~{number}"
         _store(db, name, label, account)
         names[label] = name
     return names

@@ -41,8 +41,11 @@ class NewCorrection(Strict):
     def _has_its_fields(self) -> Self:
         needed = {"score": ("correct", "model", "strategy"), "label": ("label",), "exclude": ()}[self.action]
         for name in ("label", "correct", "model", "strategy"):
-            if (getattr(self, name) is None) == (name in needed):
-                raise ValueError(f"The action `{self.action}` {'needs' if name in needed else 'takes no'} `{name}`.")
+            is_given = getattr(self, name) is not None
+            if name in needed and not is_given:
+                raise ValueError(f"The action `{self.action}` needs `{name}`.")
+            if is_given and name not in needed:
+                raise ValueError(f"The action `{self.action}` takes no `{name}`.")
         if not self.note.strip():
             raise ValueError("Say why, in a note.")
         return self
@@ -116,7 +119,8 @@ def _correct(db: Connection, wanted: NewCorrection, sweep: int) -> int:
         _undo(db, earlier["id"], sweep)
     value = original = None
     if wanted.action == "score":
-        value, original = "exact" if wanted.correct else "wrong", _job(db, sweep, sample, place)["outcome"]
+        value = "exact" if wanted.correct else "wrong"
+        original = _job(db, sweep, sample, place)["outcome"]  # read again, since the undo may have changed it
         if (original in CORRECT_OUTCOMES) == wanted.correct:
             raise InputError(f"The scorer has this reply as {'right' if wanted.correct else 'not right'} already.")
         db.execute(_SQL["set_outcome"], key | {"outcome": value})

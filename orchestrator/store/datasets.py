@@ -170,11 +170,10 @@ def delete_context(db: Connection, name: str, key: str, *, revision: int) -> Non
 
 def get_defaults(db: Connection) -> Defaults:
     row = db.execute(_SQL["get_defaults"]).fetchone()
-    return (
-        Defaults(**row)
-        if row
-        else Defaults({key: list(values) for key, values in shipped_variables().items()}, 0, None)
-    )
+    if row:
+        return Defaults(**row)
+    shipped = {key: list(values) for key, values in shipped_variables().items()}
+    return Defaults(shipped, revision=0, updated_at=None)
 
 
 def save_defaults(db: Connection, variables: Lists, *, revision: int) -> Defaults:

@@ -186,6 +186,10 @@ def _chunks(samples: Iterator[OrderedSample], sweep: Sweep) -> Iterator[list[Ord
     """Small at first, so that the first call does not wait for the rest."""
     jobs_per_sample = sweep.job_count // sweep.sample_count
     jobs = _FIRST_CHUNK_JOBS
-    while chunk := list(islice(samples, min(max(1, jobs // jobs_per_sample), _CHUNK_SAMPLES))):
+    while True:
+        size = min(max(1, jobs // jobs_per_sample), _CHUNK_SAMPLES)
+        chunk = list(islice(samples, size))
+        if not chunk:
+            return
         yield chunk
         jobs = min(jobs * 2, _CHUNK_JOBS)

@@ -48,7 +48,8 @@ def fit_horizons(
     """
     cells: dict[tuple[str, str, str, str | None], list[Row]] = defaultdict(list)
     for row in accuracy:
-        cells[row["model"], row["dataset"], row["strategy"], row["part"] if facet or by_server else None].append(row)
+        part = row["part"] if facet or by_server else None
+        cells[row["model"], row["dataset"], row["strategy"], part].append(row)
     cells = {series: rows for series, rows in cells.items() if any(row["k"] and row["done"] for row in rows)}
     if not cells:
         return []

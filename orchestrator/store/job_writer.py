@@ -1,5 +1,6 @@
 """Stores a chunk of samples with their prompts and jobs, keeping whatever an earlier enqueue left that still serves."""
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -100,7 +101,9 @@ class JobWriter:
             samples.append((sample_id, self._key["sweep"], dataset.name, *_columns(sample)))
             texts.append((sample_id, sample.story, sample.question, sample.truth, _detail(sample), _given(sample)))
             # A pilot's N jobs of a cell are N different samples, as far as there are that many.
-            to_run = repeats if self._pilot is None else min(repeats, -((ordinal - self._pilot) // total))
+            to_run = repeats
+            if self._pilot is not None:
+                to_run = min(repeats, math.ceil((self._pilot - ordinal) / total))
             for strategy, render, measured in self._ways_to_ask[dataset.name]:
                 messages = orjson.dumps(render(sample))
                 digest = prompt_digest(messages).hex()

@@ -144,7 +144,9 @@ def _holds_under(run: Row, timeout_s: float) -> bool:
     """Whether a stored run would have ended the same way under this time limit."""
     if abs(run["timeout_s"] - timeout_s) < 0.001:
         return True
-    return bool(run["timeout_s"] > timeout_s if run["status"] == "timeout" else run["run_ms"] <= timeout_s * 1000)
+    if run["status"] == "timeout":
+        return bool(run["timeout_s"] > timeout_s)
+    return bool(run["run_ms"] <= timeout_s * 1000)
 
 
 def _rescore(db: Connection, sweep: Row, states: list[str]) -> Rescored:

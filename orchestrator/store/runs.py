@@ -1,7 +1,6 @@
 """Fresh runs. The latest has the sweep's name, and each earlier one that name with its date."""
 
-from datetime import UTC, timedelta
-from itertools import count
+from datetime import UTC, datetime, timedelta
 
 from psycopg.types.json import Json
 
@@ -30,12 +29,24 @@ def archive_latest(db: Connection, name: str) -> str | None:
             return f"Carrying on with the unfinished fresh run of {began:%Y-%m-%d %H:%M} UTC."
         if is_open:
             control.pause(db, name)
-        taken = set(control.sweep_names(db))
-        endings = (f"@{began:%Y-%m-%dT%H%M}" + (f"-{number}" if number > 1 else "") for number in count(1))
-        dated = next(each for end in endings if (each := name[: MAX_NAME_CHARACTERS - len(end)] + end) not in taken)
+        dated = _dated_name(name, began, taken=set(control.sweep_names(db)))
         spec = Json(latest["spec"] | {"name": dated})  # from which it is bundled, and extended in the web app
         db.execute("update sweeps set name = %s, spec = %s, run_of = name where name = %s", [dated, spec, name])
-    return f"The earlier run is kept as {dated}" + (". It was unfinished, and is paused." if is_open else ".")
+    if is_open:
+        return f"The earlier run is kept as {dated}. It was unfinished, and is paused."
+    return f"The earlier run is kept as {dated}."
+
+
+def _dated_name(name: str, began: datetime, taken: set[str]) -> str:
+    """NAME@DATE, with a number after it if that is taken. A long name is shortened to make room."""
+    date = f"@{began:%Y-%m-%dT%H%M}"
+    suffix, number = date, 1
+    while True:
+        dated = name[: MAX_NAME_CHARACTERS - len(suffix)] + suffix
+        if dated not in taken:
+            return dated
+        number += 1
+        suffix = f"{date}-{number}"
 
 
 def mark_fresh(db: Connection, name: str) -> None:

@@ -54,7 +54,9 @@ def _p_values(series: list[Row]) -> Iterator[float]:
         scores[row["k"]] += row["samples"] * row["accuracy"]
     effect = max((_design_effect(row) for row in series if row["all_k"]), default=1)
     by_server = list(grouped(levels, lambda row: row["part"]).values())
-    for its in by_server if len(by_server) > 2 else by_server[1:]:  # two servers make one test
+    if len(by_server) <= 2:
+        by_server = by_server[1:]  # two servers make one test
+    for its in by_server:
         strata = [
             Stratum(row["samples"], row["samples"] * row["accuracy"], samples[row["k"]], scores[row["k"]])
             for row in its

@@ -81,12 +81,8 @@ class Account(Strict):
         if url is None:
             return None
         parts = urlsplit(url.strip())
-        if (
-            parts.scheme not in ("http", "https")
-            or not parts.hostname
-            or parts.port == 0
-            or re.search(r"\s", url.strip())
-        ):
+        is_http = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        if not is_http or re.search(r"\s", url.strip()):
             raise ValueError("Expected an address such as http://127.0.0.1:8000/v1.")
         if parts.username or parts.password or _SECRET_HEADER.search(parts.query):
             raise ValueError("An address is stored, so it must hold no key. Name the key's variable in `key_env`.")
@@ -102,10 +98,11 @@ class Account(Strict):
     @field_validator("key_env")
     @classmethod
     def _variable_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        if any(
-            not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or _LOOKS_LIKE_A_KEY.fullmatch(name) for name in names
-        ):
-            raise ValueError("Give the name of an environment variable, such as OPENAI_API_KEY, not the key itself.")
+        for name in names:
+            if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or _LOOKS_LIKE_A_KEY.fullmatch(name):
+                raise ValueError(
+                    "Give the name of an environment variable, such as OPENAI_API_KEY, not the key itself."
+                )
         return names
 
     @field_validator("headers")

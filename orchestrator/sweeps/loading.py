@@ -41,7 +41,10 @@ def load_sweep(
     """`name` wins over the file's."""
     document = read_yaml(path)
     if isinstance(document.data, dict):
-        document = replace(document, data={"name": path.stem, **document.data, **({"name": name} if name else {})})
+        data = {"name": path.stem, **document.data}
+        if name:
+            data["name"] = name
+        document = replace(document, data=data)
     return build_sweep(document, path.parent, stored, keep_prompts=keep_prompts)
 
 
@@ -71,7 +74,8 @@ def build_sweep(
         with _placed(place("datasets", index)):
             found = find_source(selection, base_dir=base_dir, stored=stored, read_file=read_file)
         whole = found.checked(selection, _written_selection(document, index))
-        for options in _by_level(whole, found.source) if finds_horizons(spec.until) else [whole]:
+        parts = _by_level(whole, found.source) if finds_horizons(spec.until) else [whole]
+        for options in parts:
             try:
                 with _placed(place("datasets", index)):
                     opened += [(dataset, index) for dataset in found.open(options, spec.seed)]
@@ -108,7 +112,9 @@ def build_sweep(
 def _by_level(options: Options, source: Source | None) -> list[Options]:
     """One selection for each level of difficulty, such as each `padding`, so that each has a search of its own."""
     parts = [options]
-    for option in source.levels if source else ():
+    if source is None:
+        return parts
+    for option in source.levels:
         levels = getattr(options, option) or ()
         if len(levels) > 1:
             parts = [
@@ -174,10 +180,11 @@ def _with_paths(spec: SweepSpec, accounts: dict[str, AccountSpec], runs: Runs, b
     """Workers have no sweep file to be relative to."""
     changes: dict[str, Any] = {"accounts": accounts, "models": with_checkpoints(spec.models, runs)}
     if spec.metrics:
-        changes["metrics"] = {
-            name: str(folder) if model and (folder := relative_to(base_dir, model)).is_dir() else model
-            for name, model in spec.metrics.items()
-        }
+        metrics = dict(spec.metrics)
+        for name, model in spec.metrics.items():
+            if model and relative_to(base_dir, model).is_dir():
+                metrics[name] = str(relative_to(base_dir, model))
+        changes["metrics"] = metrics
     return spec.model_copy(update=changes)
 
 
@@ -264,7 +271,9 @@ def _check_constraints(sweep: Sweep) -> None:
 
 
 def _check_budget(sweep: Sweep) -> None:
-    for route in sweep.routes if sweep.spec.budget_usd is not None else ():
+    if sweep.spec.budget_usd is None:
+        return
+    for route in sweep.routes:
         if route.tariff is None and route.may_bill:
             raise InputError(
                 f"A budget needs prices, and none is known for '{route.model}' on account '{route.account}'.",

@@ -22,14 +22,17 @@ _NUMERIC = (*CAP_NAMES, "temperature", "top_p", "top_k", "seed")
 def _unquoted(value: Any) -> Any:
     if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]{1,18})?", value.strip()):
         value = float(value) if "." in value else int(value)
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return int(value)
+    return value
 
 
 def _refuse_lists(params: Mapping[str, Any]) -> None:
     """A list looks like a way to try several values, but would be sent whole."""
     for name, value in params.items():
         if isinstance(value, dict):
-            _refuse_lists(value if name in _GROUPS else {})
+            if name in _GROUPS:
+                _refuse_lists(value)
         elif isinstance(value, list) and (
             _ONE_VALUE.fullmatch(name) or any(isinstance(each, bool | float) for each in value)
         ):
@@ -88,11 +91,12 @@ def merge_params(*layers: Mapping[str, Any]) -> tuple[dict[str, Any], int | None
 
 def with_cap(params: Mapping[str, Any], cap: int | None) -> dict[str, Any]:
     """What `merge_params` took apart, as it is sent. It replaces a cap that `params` has."""
+    sent_cap = "auto" if cap == AUTO else cap
     if "max_completion_tokens" in params:
-        return {**params, "max_completion_tokens": "auto" if cap == AUTO else cap or None}
+        return {**params, "max_completion_tokens": sent_cap or None}
     without = {name: value for name, value in params.items() if name != "max_tokens"}
     if cap:
-        without["max_tokens"] = "auto" if cap == AUTO else cap
+        without["max_tokens"] = sent_cap
     return without
 
 

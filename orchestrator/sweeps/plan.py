@@ -231,19 +231,13 @@ def _listed_prices(sweep: Sweep, model: str) -> list[str]:
 
 
 def find_warnings(sweep: Sweep, previews: Previews) -> list[str]:
-    notes = [f"{dataset.name}: {note}" for dataset in sweep.datasets for note in dataset.notes]
-    return list(
-        dict.fromkeys(
-            [
-                *notes,
-                *_hidden_stories(sweep),
-                *_waste(sweep),
-                *_likely_typos(sweep),
-                *_waits_for_batches(sweep),
-                *_calls_that_cannot_fit(sweep, previews),
-            ]
-        )
-    )
+    warnings = [f"{dataset.name}: {note}" for dataset in sweep.datasets for note in dataset.notes]
+    warnings += _hidden_stories(sweep)
+    warnings += _waste(sweep)
+    warnings += _likely_typos(sweep)
+    warnings += _waits_for_batches(sweep)
+    warnings += _calls_that_cannot_fit(sweep, previews)
+    return list(dict.fromkeys(warnings))
 
 
 def _hidden_stories(sweep: Sweep) -> Iterator[str]:
@@ -302,7 +296,8 @@ def _calls_that_cannot_fit(sweep: Sweep, previews: Previews) -> Iterator[str]:
             uncapped = any(not setup.stored_cap for setup in sweep.setups_of[route.model])
             if uncapped and (limits.tpm or limits.tpd) and not account.preset.default_max_tokens:
                 yield f"{route.account}: set `max_tokens`, or an unusually long reply can pass its token limit."
-            if (least := min(filter(None, [limits.tpm, limits.tpd]), default=needed)) < needed:
+            least = min(filter(None, [limits.tpm, limits.tpd]), default=needed)
+            if least < needed:
                 yield (
                     f"{route.account}: one call may need {needed:,} tokens (prompt and max_tokens), which is over its "
                     f"limit of {least:,}. It will not make such calls."

@@ -16,11 +16,8 @@ if TYPE_CHECKING:
 
 # Anyone may serve these, so at another address the name does not mean the maker's price.
 _OPEN_WEIGHTS = ("gpt-oss",)
-_UNLISTED_TIERS = {
-    STANDARD: 1.0,
-    "priority": 2.0,
-    "fast": 2.0,
-}  # what they multiply the price by, where the list is silent
+# What each service tier multiplies the price by, where the list does not say.
+_UNLISTED_TIERS = {STANDARD: 1.0, "priority": 2.0, "fast": 2.0}
 
 
 class Pricing(NamedTuple):
@@ -50,7 +47,8 @@ def find_pricing(account: AccountSpec, model: str, service_tiers: Collection[str
 def _own_tariff(price: Price, share: float) -> Tariff:
     cached_input = price.input if price.cached_input is None else price.cached_input
     cache_write = price.input if price.cache_write is None else price.cache_write
-    return Tariff((Tier(0, *(share * each for each in (price.input, price.output, cached_input, cache_write))),))
+    tier = Tier(0, share * price.input, share * price.output, share * cached_input, share * cache_write)
+    return Tariff((tier,))
 
 
 @lru_cache(maxsize=4096)

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import islice
 
 from orchestrator.errors import InputError
 from orchestrator.model.kind import KINDS
-from orchestrator.model.sample import Dataset
+from orchestrator.model.sample import Dataset, Sample
 from orchestrator.stats.horizon import threshold_for
 from orchestrator.stats.stopping.prefix import Stream
 from orchestrator.stats.stopping.rule import RULES, Goal, Rule
@@ -78,8 +78,13 @@ def guessing_on(dataset: Dataset) -> Guessing:
     """It is fixed before any call, so that no decision can move it."""
     labels: Counter[str] = Counter()
     guesses = []
-    samples = (ordered.sample for ordered in islice(interleave([dataset]), _SAMPLES_FOR_CHANCE))
-    for sample in islice(dataset.samples(next(iter(dataset.counts))), 1) if dataset.seek else samples:
+    samples: Iterator[Sample]
+    if dataset.seek:  # one of a generator's samples stands for all
+        first_k = next(iter(dataset.counts))
+        samples = islice(dataset.samples(first_k), 1)
+    else:
+        samples = (ordered.sample for ordered in islice(interleave([dataset]), _SAMPLES_FOR_CHANCE))
+    for sample in samples:
         chance = KINDS[sample.kind].chance(sample.given)
         if chance is None:
             labels[sample.expected] += 1
@@ -94,10 +99,14 @@ def guessing_on(dataset: Dataset) -> Guessing:
 
 def as_runs(samples: Mapping[int, int]) -> list[tuple[int, int, int]]:
     """The first k, the last k and the samples of each run of k that have as many. A wide range is one run."""
-    runs = []
-    for (_, count), run in groupby(enumerate(samples), lambda each: (each[1] - each[0], samples[each[1]])):
-        ks = [k for _, k in run]
-        runs.append((ks[0], ks[-1], count))
+    runs: list[tuple[int, int, int]] = []
+    for k, count in samples.items():
+        if runs:
+            first_k, last_k, run_count = runs[-1]
+            if k == last_k + 1 and count == run_count:
+                runs[-1] = (first_k, k, count)
+                continue
+        runs.append((k, k, count))
     return runs
 
 

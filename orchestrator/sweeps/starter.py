@@ -18,12 +18,17 @@ def write_starter(path: Path) -> Path:
 
 def write_sweep_file(path: Path, fields: Mapping[str, Any]) -> Path:
     """Paths among the fields are relative to the working folder."""
-    datasets = [
-        each | {"source": str(Path(each["source"]).absolute())} if Path(each["source"]).exists() else each
-        for each in fields["datasets"]
-    ]
-    is_here = path.absolute().parent == Path.cwd()
-    return _write_linked(path, as_yaml(dict(fields) if is_here else {**fields, "datasets": datasets}))
+    written = dict(fields)
+    if path.absolute().parent != Path.cwd():  # a sweep file's paths are relative to its own folder
+        written["datasets"] = [_with_absolute_source(selection) for selection in fields["datasets"]]
+    return _write_linked(path, as_yaml(written))
+
+
+def _with_absolute_source(selection: dict[str, Any]) -> dict[str, Any]:
+    source = Path(selection["source"])
+    if source.exists():
+        return selection | {"source": str(source.absolute())}
+    return selection
 
 
 def schema_text() -> str:

@@ -76,12 +76,13 @@ class Call:
         self.cap, self.cap_fitted_to, self.params = cap, fitted_to, with_cap(self.params, cap)
 
     def tokens_of(self, reply: Reply) -> tuple[int, int]:
-        """Input and output, estimated where the provider does not say."""
-        sent, received = reply.input_tokens, reply.output_tokens
-        return (
-            likely_input_tokens(self.messages) if sent is None else sent,
-            likely_tokens(reply.text + (reply.reasoning or "")) if received is None else received,
-        )
+        """The call's input and output tokens, estimated where the provider does not give them."""
+        input_tokens, output_tokens = reply.input_tokens, reply.output_tokens
+        if input_tokens is None:
+            input_tokens = likely_input_tokens(self.messages)
+        if output_tokens is None:
+            output_tokens = likely_tokens(reply.text + (reply.reasoning or ""))
+        return input_tokens, output_tokens
 
     def reply_row(self, reply: Reply) -> Row:
         batch, judgement = self.batch, self._judge(reply)
@@ -140,8 +141,10 @@ class Call:
         usd = tariff.cost_usd(*self.tokens_of(reply), reply.cached_tokens or 0, reply.cache_write_tokens or 0)
         if not factors:
             return usd
-        asked = factors.get(tier_asked_for(self.params), 1)
-        return usd * (factors.get(service_tier(reply.service_tier), asked) if reply.service_tier else asked)
+        factor = factors.get(tier_asked_for(self.params), 1)
+        if reply.service_tier:  # the provider may have served another tier than was asked for
+            factor = factors.get(service_tier(reply.service_tier), factor)
+        return usd * factor
 
     def _judge(self, reply: Reply) -> Judgement | None:
         """None leaves it to the judging stage, which comes after the reply is stored.
@@ -191,10 +194,21 @@ def read_calls(claim: Row) -> tuple[CallBatch, list[Call]]:
     setups = {setup["id"]: setup for setup in claim["setups"] or ()}
     calls = []
     for job, setup, cap, next_cap, answer_key, messages, kind, expected, given in listed:
-        params, is_pot = with_cap(setups[setup]["params"], cap), setups[setup]["style"] == "pot"
-        estimate, target = ample_input_tokens(messages), Target(kind, expected, given or {})
-        call = Call(job, batch, messages, params, cap or None, estimate, setup, answer_key, target, is_pot, cap)
-        call.is_auto, call.least_cap = cap == AUTO, next_cap or 0
+        call = Call(
+            job=job,
+            batch=batch,
+            messages=messages,
+            params=with_cap(setups[setup]["params"], cap),
+            cap=cap or None,
+            input_estimate=ample_input_tokens(messages),
+            setup=setup,
+            answer_key=answer_key,
+            target=Target(kind, expected, given or {}),
+            writes_program=setups[setup]["style"] == "pot",
+            job_cap=cap,
+            is_auto=cap == AUTO,
+            least_cap=next_cap or 0,
+        )
         calls.append(call)
     return batch, calls
 

@@ -77,7 +77,8 @@ class Capacity:
         if self._slots > known or ticket.ahead < self._slots:
             self._queued_in_a_row = 0
             if self._slots >= self.limit or (self._slots > known and not self._has_a_queue):
-                self._allow((2 if self._has_a_queue else _GROWTH) * self._slots, now)
+                growth = 2 if self._has_a_queue else _GROWTH
+                self._allow(growth * self._slots, now)
             return 0
         waited_s = min(self._slot_freed_at(ticket) - ticket.sent_at, took_s - working_s)
         if waited_s < working_s / 2:
@@ -95,7 +96,8 @@ class Capacity:
             self.limit = min(max(self.limit, limit), self._most)
 
     def _least_working_s(self, model: str, tokens: tuple[int, int], took_s: float) -> float:
-        work = 1 + tokens[1] + tokens[0] / _INPUT_TOKENS_PER_OUTPUT_TOKEN
+        input_tokens, output_tokens = tokens
+        work = 1 + output_tokens + input_tokens / _INPUT_TOKENS_PER_OUTPUT_TOKEN
         self._best_pace[model] = min(took_s / work, self._best_pace.get(model, math.inf))
         return work * self._best_pace[model]
 

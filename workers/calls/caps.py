@@ -98,4 +98,5 @@ def next_cap(call: Call, reply: Reply) -> int | None:
     """The cap with which to ask again, if `auto` cut this reply and there may be more room."""
     if not (call.is_auto and reply.cut_by == "max_tokens" and call.cap) or call.cap_fitted_to:
         return None
-    return raised(call.cap) if raised(call.cap) > call.cap else None
+    higher_cap = raised(call.cap)
+    return higher_cap if higher_cap > call.cap else None

@@ -92,24 +92,25 @@ class Limiter:
             client.apply_grant(request)
 
     async def _check_minute_limits(self, requests: list[LimitRequest], now: float) -> None:
-        memory = self._minute.restored_ms
+        """Set each request's grant. If Redis is away or was emptied, earlier bookings no longer count there."""
+        restored_before_ms = self._minute.restored_ms
         try:
             grants = await self._minute.ask([request.minute_request for request in requests], self._daily_s(now))
         except (RedisError, OSError):
-            memory = -1
+            bookings_are_lost = True
         else:
             for request, grant in zip(requests, grants, strict=True):
                 request.grant = grant
-        if memory != self._minute.restored_ms:
+            bookings_are_lost = self._minute.restored_ms != restored_before_ms
+        if bookings_are_lost:
             for client in self.clients:
                 client.forget_bookings()
 
     async def _check_daily_limits(self, requests: list[LimitRequest]) -> None:
-        rows = [
-            (request.daily_request or {})
-            | {"place": place, "day": request.day, "tokens": request.tokens[: len(request.grant.bookings)]}
-            for place, request in enumerate(requests)
-        ]
+        rows = []
+        for place, request in enumerate(requests):
+            granted_tokens = request.tokens[: len(request.grant.bookings)]
+            rows.append((request.daily_request or {}) | {"place": place, "day": request.day, "tokens": granted_tokens})
         with suppress(ServiceError):
             for row in await self._days.rows("take_daily", {"rows": as_json(rows)}):
                 requests[row["place"]].within_daily_limit = row["taken"]

@@ -123,13 +123,13 @@ class Reactions:
             case "retry":
                 self._retry(call, queue, fault)
                 return
-            case "bad_prompt" if (
-                fault.limit and call.job is not None and queue.caps.refit(call, fault.limit, default_cap)
-            ):
-                pass
             case "bad_prompt":
-                self._rejected(call, queue, fault)
-                return
+                has_lower_cap = (
+                    fault.limit and call.job is not None and queue.caps.refit(call, fault.limit, default_cap)
+                )
+                if not has_lower_cap:
+                    self._rejected(call, queue, fault)
+                    return
             case "throttled" if (fault.wait_s or 0) <= _LONGEST_ASKED_WAIT_S:
                 self._throttled(call, queue, permit, fault)
             case "throttled" | "quota":
@@ -214,9 +214,8 @@ class Reactions:
             self._check_health(queue, call.batch)
 
     def _give_up(self, call: Call) -> None:
-        self._recorder.end(
-            call.batch, "failures", call.failure_row(f"After {call.attempts} attempts: {call.last_fault}")
-        )
+        row = call.failure_row(f"After {call.attempts} attempts: {call.last_fault}")
+        self._recorder.end(call.batch, "failures", row)
 
     def _rejected(self, call: Call, queue: ModelQueue, fault: Fault) -> None:
         was_refused = fault.from_provider and not fault.maybe_billed
@@ -256,7 +255,8 @@ class Reactions:
 
     def _fail_for_its_prompt(self, call: Call, queue: ModelQueue, fault: Fault) -> None:
         call.attempts += 1
-        self._refuse(call, queue, fault.message, 1 if fault.prompt_specific else _BAD_PARAMETER_WEIGHT, fault.failure)
+        weight = 1 if fault.prompt_specific else _BAD_PARAMETER_WEIGHT
+        self._refuse(call, queue, fault.message, weight, fault.failure)
 
     def cannot_be_sent(self, call: Call, queue: ModelQueue, reason: str) -> None:
         self._refuse(call, queue, reason, _BAD_PARAMETER_WEIGHT)

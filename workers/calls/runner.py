@@ -134,7 +134,10 @@ class AccountRunner:
 
     def late_batches(self, now: float) -> set[int]:
         taken_before = now - LATE_S - TRIPS_BEFORE_LATE * self.runtime.database.trips.min_s
-        return {batch for queue in self.queues.values() if queue.waiting for batch in late_in(queue, taken_before)}
+        late: set[int] = set()
+        for queue in self.queues.values():
+            late |= late_in(queue, taken_before)
+        return late
 
     def limit_requests(self, now: float) -> list[LimitRequest]:
         self._count_the_wait(now)
@@ -313,4 +316,5 @@ def _capacity_of(account: Account) -> Capacity | None:
     """A server that wants a key is likely to be shared by many, so it is given all the calls until it shows a queue."""
     if not account.may_queue:
         return None
-    return Capacity(account.concurrency, account.concurrency if account.key_variables else FIRST_SELF_HOSTED_LIMIT)
+    first_limit = account.concurrency if account.key_variables else FIRST_SELF_HOSTED_LIMIT
+    return Capacity(account.concurrency, first_limit)

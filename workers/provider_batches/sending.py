@@ -50,7 +50,10 @@ async def send(store: BatchStore, api: BatchApi, key_mark: str, on_intent: Calla
 
 async def _write_lines(store: BatchStore, api: BatchApi, token_field: str, file: IO[bytes]) -> bool:
     """Lines that do not fit, or that have been answered meanwhile, leave the batch. False if all do."""
-    opening, separator, closing = (b"", b"\n", b"\n") if api.form.creation else (b'{"requests":[', b",", b"]}")
+    if api.form.creation:  # a JSONL file, to be uploaded
+        opening, separator, closing = b"", b"\n", b"\n"
+    else:  # the body of the request that creates the batch
+        opening, separator, closing = b'{"requests":[', b",", b"]}"
     room = api.caps.bytes - _FRAMING_BYTES
     open_lines = await store.read("open_lines")
     left_out: dict[int | None, Row] = {line["job"]: {"job": line["job"]} for line in open_lines}

@@ -28,4 +28,5 @@ class Backlog:
                 yield
         finally:
             self._waiting -= 1
-            self.is_long &= self._waiting > 0
+            if not self._waiting:
+                self.is_long = False

@@ -130,7 +130,8 @@ class ProviderClient:
             outcome.latency_ms = took_s * 1000
             if outcome.cost_usd is None and _LITELLM_COST in received.headers:
                 outcome.cost_usd = _cost_in(received.headers[_LITELLM_COST])
-            self._is_on_trial &= dialect is not self._dialect
+            if dialect is self._dialect:
+                self._is_on_trial = False
             if outcome.native_dialect and not (self._endpoint.api or prepared.has_key):
                 self._turn_to(outcome.native_dialect)
             scrub(outcome, prepared.scrubber)
@@ -186,6 +187,11 @@ class ProviderClient:
             return Fault("retry", f"Check HTTPS_PROXY and SSL_CERT_FILE: {error}", unreachable=True)
         host_owner = _provider_at(base.host, self._preset)
         first_token_field = self._endpoint.max_tokens_field or usual_token_field(base.host, self._preset)
+        standing_params = self._preset.standing_params
+        requests_are_daily = self._preset.request_limit_is_daily
+        if host_owner:
+            standing_params = standing_params or host_owner.standing_params
+            requests_are_daily = requests_are_daily or host_owner.request_limit_is_daily
         prepared = self._prepared[model_id, key] = Prepared(
             self._transport,
             url,
@@ -194,8 +200,8 @@ class ProviderClient:
             Scrubber(key or ""),
             first_token_field,
             has_key=bool(key),
-            requests_are_daily=any(each.request_limit_is_daily for each in (self._preset, host_owner) if each),
-            standing_params=self._preset.standing_params or (host_owner.standing_params if host_owner else None),
+            requests_are_daily=requests_are_daily,
+            standing_params=standing_params,
         )
         return prepared
 

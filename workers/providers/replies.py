@@ -81,8 +81,14 @@ def _move_thinking(reply: Reply) -> None:
         return
     answer: list[str] = []
     thoughts = [reply.reasoning or ""]
-    (thoughts if pieces[1] == "/" else answer).append(pieces[0])
+    if pieces[1] == "/":  # the first tag closes a block that the chat template opened
+        thoughts.append(pieces[0])
+    else:
+        answer.append(pieces[0])
     for slash, piece in zip(pieces[1::2], pieces[2::2], strict=True):
-        (answer if slash else thoughts).append(piece)
+        if slash:
+            answer.append(piece)
+        else:
+            thoughts.append(piece)
     reply.text = "".join(answer).strip()
     reply.reasoning = "\n".join(filter(None, map(str.strip, thoughts))) or None

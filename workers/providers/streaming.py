@@ -161,9 +161,8 @@ class StreamPolicy:
         if fault.reaction == "retry":
             model.broken_streams += 1
         elif fault.reaction == "bad_prompt" and not fault.maybe_billed and gist(fault.message) != model.plain_refusal:
-            model.stream_refusal = gist(
-                fault.message
-            )  # streaming was our choice, so no job may fail before a plain try
+            # Streaming was our choice, so no job may fail before it has been tried as a plain call.
+            model.stream_refusal = gist(fault.message)
             return True
         return False
 

@@ -24,7 +24,10 @@ def seconds_until(value: object, now: float) -> float | None:
     text = (value.decode("latin-1") if isinstance(value, bytes) else str(value)).strip()[:64]
     if re.fullmatch(_NUMBER, text):
         number = float(text)
-        return number if number < _EPOCH_S else max(0.0, (number / 1000 if number >= _EPOCH_MS else number) - now)
+        if number < _EPOCH_S:
+            return number
+        epoch_s = number / 1000 if number >= _EPOCH_MS else number
+        return max(0.0, epoch_s - now)
     if re.fullmatch(f"(?:{_PART.pattern})+", text):
         return sum(float(amount) * _UNIT_S[unit] for amount, unit in _PART.findall(text))
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
@@ -83,5 +86,11 @@ def rate_hint(headers: Headers, requests_are_daily: bool) -> RateHint | None:
 
 @lru_cache(maxsize=64)
 def _hint(requests: bytes | None, tokens: bytes | None) -> RateHint | None:
-    rpm, tpm = (int(raw) or None if raw and raw.isdigit() and len(raw) <= 10 else None for raw in (requests, tokens))
+    rpm, tpm = _limit_in(requests), _limit_in(tokens)
     return RateHint(rpm, tpm) if rpm or tpm else None
+
+
+def _limit_in(header: bytes | None) -> int | None:
+    if header and header.isdigit() and len(header) <= 10:
+        return int(header) or None
+    return None

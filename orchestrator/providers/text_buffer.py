@@ -3,7 +3,7 @@
 import io
 
 
-class Pieces:
+class TextBuffer:
     def __init__(self) -> None:
         self._text = io.StringIO(newline="")
 
