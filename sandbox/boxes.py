@@ -23,7 +23,7 @@ ENVIRONMENT = {
 
 
 class Box(Protocol):
-    """All of these calls block."""
+    """One confined runner. All of these calls block."""
 
     @property
     def connection(self) -> socket.socket:
@@ -37,14 +37,14 @@ class Box(Protocol):
         """What a dead runner wrote to a standard error that is not part of the connection."""
 
     def died_of_its_program(self) -> bool:
-        """True only on evidence."""
+        """Whether there is evidence that the program ended the box."""
 
     def destroy(self) -> None:
-        """Never raises."""
+        """End the box and free what it held. It never raises."""
 
 
 class Backend(Protocol):
-    """All of these calls block, and raise SandboxError."""
+    """A way to make boxes. All of these calls block, and raise SandboxError."""
 
     name: str
 

@@ -127,7 +127,7 @@ class BubblewrapBackend:
 
 
 def _mounts(limits: Limits) -> list[str]:
-    """Libraries and programs only, read-only: nothing of a home folder, of /etc's settings or of the project."""
+    """Mount only libraries and programs, read-only: nothing of a home folder, of /etc's settings or of the project."""
     mounts = []
     for path in SYSTEM_PATHS:
         mounts += ["--ro-bind-try", path, path]

@@ -24,7 +24,7 @@ class Run:
 
     @property
     def killed_by_unknown(self) -> bool:
-        """The program may have done it, or the kernel for want of memory, in the box or on the whole machine."""
+        """Whether a SIGKILL ended it. The program may have sent that, or the kernel for want of memory."""
         return self.ending == Ending.EXITED and self.exit_code == -signal.SIGKILL
 
 

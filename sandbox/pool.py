@@ -63,7 +63,7 @@ class Pool:
         return self._start_fault
 
     async def open(self) -> None:
-        """Returns once one box has answered."""
+        """Start the pool, and return once one box has answered."""
         self._idle.append(await self._new_client())
         self._spawn(self._maintain())
 
@@ -87,6 +87,7 @@ class Pool:
         return outcome
 
     async def _attempt(self, client: RunnerClient, source: bytes, timeout_s: float, *, last: bool) -> Outcome | None:
+        """Run the program once. Returns None if it was killed for no known reason and this is not the `last` try."""
         retire_reason: str | None = "abandoned"  # stands if the caller hangs up, or the runner does not answer
         started = time.monotonic()
         try:
@@ -140,6 +141,7 @@ class Pool:
             raise
 
     def _offer(self, client: RunnerClient) -> None:
+        """Give a free box to the first waiting program, or keep it idle."""
         if self._closed:
             self._retire(client)
             return

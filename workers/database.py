@@ -49,7 +49,7 @@ class Database:
         return await self.in_thread(lambda db: db.execute(SQL[query], values).fetchall())
 
     async def open(self) -> None:
-        """Ahead of need, since connecting takes about ten round trips."""
+        """Connect before the first query, since connecting takes about ten round trips."""
         with suppress(ServiceError):
             await self.in_thread(lambda db: db.execute("select"))
 

@@ -21,7 +21,7 @@ class GivingUp(Exception):
 
 
 async def hand_back_everything(runtime: Runtime) -> None:
-    """For a draining worker whose tasks have been cancelled."""
+    """Store what has ended and release all other jobs. The worker's tasks must have been cancelled."""
     await _store_what_has_ended(runtime.recorder)
     await runtime.usage.store()
     values = {"worker": runtime.worker, "held": list(runtime.recorder.held)}
@@ -33,7 +33,7 @@ async def hand_back_everything(runtime: Runtime) -> None:
     try:
         await runtime.database.in_thread(lambda db: in_transaction(db, partial(leave, db)))
     except ServiceError as error:
-        log.warning("%s. This worker's jobs go back once it is missed.", str(error).rstrip("."))
+        log.warning("%s. This worker's jobs go to others once its heartbeat has expired.", str(error).rstrip("."))
 
 
 async def _store_what_has_ended(recorder: Recorder) -> None:

@@ -22,7 +22,7 @@ _RESULTS = ("ok", *get_args(Reaction))
 
 
 class AccountMetrics:
-    """Labelled once, and so also present at zero: a rate over a series that has just appeared misses its start."""
+    """One account's series, made at once so that they start at zero. A rate over a new series misses its start."""
 
     def __init__(self, account: str) -> None:
         self.calls = {result: CALLS.labels(account, result) for result in _RESULTS}

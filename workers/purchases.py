@@ -13,19 +13,19 @@ class Purchases(Generic[Batch]):
         self._buyers: dict[int, Batch] = {}  # by job
         self._waiting: dict[int, list[Batch]] = {}
         self._uncommitted: set[int] = set()
-        self._committed: set[int] = set()  # since the last claim, so the next may have been read before
+        self._committed: set[int] = set()  # since the last claim. The next may have been read before that commit.
 
     def begin(self, job: int, batch: Batch) -> None:
         self._buyers[job] = batch
 
     def wait_for(self, job: int, batch: Batch) -> bool:
-        """False where no call for the job is out."""
+        """If a call for the job is out, make this batch wait for it, and return True."""
         if job in self._buyers:
             self._waiting.setdefault(job, []).append(batch)
         return job in self._buyers
 
     def end(self, job: int, batch: Batch, *, is_answered: bool) -> list[Batch]:
-        """Gives the batches that waited for it."""
+        """Note that the job's call has ended, and return the batches that waited for it."""
         if self._buyers.get(job) is not batch:
             return []
         del self._buyers[job]

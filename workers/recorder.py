@@ -106,7 +106,7 @@ class Recorder:
             self._dirty.set()
 
     def end(self, batch: HeldBatch, ending: Ending, row: Row) -> None:
-        """Each job of a held batch ends exactly once."""
+        """Record how a job ended. Each job of a held batch must end exactly once."""
         batch.remaining -= 1
         self._group.remaining[batch.id] = batch.remaining
         self.record(ending, row)
@@ -114,7 +114,7 @@ class Recorder:
             self.release(waiting, row["id"])
 
     def has_bought(self, batch: HeldBatch, job: int) -> bool:
-        """If so, the job leaves this batch when its first call has ended."""
+        """Whether this worker has called for the job already. If so, the job leaves this batch when that call ends."""
         if self.purchases.is_answered(job):
             self.release(batch, job)
             return True

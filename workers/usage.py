@@ -15,11 +15,11 @@ _EVERY_S = 0.2
 
 @dataclass(slots=True)
 class Usage:
-    requests: int = 0  # these two correct the day's count, which may have been made beforehand
-    tokens: int = 0
-    made: int = 0
-    spent: int = 0
-    refunded: bool = False  # so a day that was full may have room again
+    requests: int = 0  # to add to the day's count, which may already hold what the calls reserved
+    tokens: int = 0  # likewise
+    made: int = 0  # requests really sent
+    spent: int = 0  # tokens really used
+    refunded: bool = False  # a reservation was given back, so a day that was full may have room again
 
 
 class UsageLog:
@@ -36,7 +36,7 @@ class UsageLog:
             await self.store()
 
     async def store(self) -> None:
-        """At most once: a refund that is lost only overcounts."""
+        """Store the counts, with no retry: losing a refund only overcounts."""
         unstored, self._unstored = self._unstored, defaultdict(Usage)
         rows = [
             {"account": account, "day": day, "provider_model": model} | asdict(usage)

@@ -99,7 +99,7 @@ class Worker:
         self._giving_up = True
 
     async def run(self) -> None:
-        """Any fault that is not an outage ends the process, and the feeder gives its jobs to others."""
+        """Work until drained. Any fault that is not an outage ends the process, and its jobs go to others."""
         try:
             await self._work()
         except* GivingUp:
@@ -140,7 +140,7 @@ class Worker:
         return [] if self._draining.is_set() else self._serving
 
     async def _heartbeat(self) -> bool:
-        """True where there is something new to announce at once."""
+        """Report to Postgres, and act on its answer. True if the served accounts changed, which is reported at once."""
         started, held, serving = time.monotonic(), list(self._recorder.held), self._serving
         values = {
             "worker": self._runtime.worker,
@@ -217,7 +217,7 @@ class Worker:
         self._intake.open_queues = {name: room for name, room in queues.items() if name in busy_queues}
 
     def _deliver(self, claims: list[Row]) -> None:
-        """From the intake's thread, which waits so that it next sees the room that is left."""
+        """Hand claims to the event loop. The intake's thread waits here, so that it next sees the room that is left."""
         asyncio.run_coroutine_threadsafe(self._accept_all(claims), self._loop).result()
 
     async def _accept_all(self, claims: list[Row]) -> None:
@@ -250,7 +250,7 @@ class Worker:
             pass  # `_close_stage` hands back what is left
 
     def _close_stage(self, batch: HeldBatch, _: asyncio.Task[None]) -> None:
-        """These stages cost nothing to do again, so whatever is unfinished is simply handed back."""
+        """Hand back what a judging or similarity batch has left, since those stages cost nothing to repeat."""
         del self._stage_tasks[batch.id]
         if batch.remaining:
             batch.remaining = 0
@@ -269,7 +269,7 @@ class Worker:
 
 
 async def _in_own_thread(work: Callable[[threading.Event], None], stop: threading.Event) -> None:
-    """Not in the loop's pool, whose few threads are for short work."""
+    """Run long work outside the loop's pool, whose few threads are for short work."""
     pool = ThreadPoolExecutor(1)
     try:
         await asyncio.get_running_loop().run_in_executor(pool, work, stop)

@@ -19,7 +19,7 @@ class BatchOrder:
 
 
 def next_order(snapshot: Snapshot, lane: Lane, route: RouteSnapshot) -> BatchOrder | None:
-    """A batch may take a day, so while others are out no small one is sent."""
+    """The route's next batch, or None if it must wait. One may take a day, so no small one joins others."""
     sweep, account = snapshot.sweeps[route.sweep_id], snapshot.accounts[route.account]
     out = [batch for batch in snapshot.provider_batches if batch.is_open]
     if not sweep.enqueued or any(batch.sweep_id == sweep.id and batch.generation != sweep.generation for batch in out):

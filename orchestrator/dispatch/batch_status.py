@@ -41,7 +41,7 @@ class BatchStatus:
 
 
 def batch_statuses(sweep: SweepSnapshot, snapshot: Snapshot) -> list[BatchStatus]:
-    """All that are open and the latest that have ended, oldest first."""
+    """All of the sweep's open batches and the latest that have ended, oldest first."""
     batches = [batch for batch in snapshot.provider_batches if batch.sweep_id == sweep.id]
     closed_ids = [batch.id for batch in batches if not batch.is_open]
     hidden = set(closed_ids[:-_CLOSED_BATCHES_SHOWN])
@@ -63,7 +63,7 @@ def is_busy_with_batches(sweep: SweepSnapshot, snapshot: Snapshot) -> bool:
 
 
 def reasons_to_wait(sweep: SweepSnapshot, snapshot: Snapshot) -> Iterator[tuple[Literal["batch", "halted"], str]]:
-    """`run` prints each new one, so they hold no figure that changes with every poll."""
+    """Why jobs wait for batches. `run` prints each new message, so none holds a figure that changes with a poll."""
     batches = open_batches(sweep, snapshot)
     waiting: dict[tuple[str, str], list[ProviderBatch]] = defaultdict(list)
     for batch in batches:

@@ -18,6 +18,8 @@ _MARGIN_ON_THE_MEAN_COST = 1.5
 
 @dataclass(frozen=True, slots=True)
 class _LaneCosts:
+    """One model's jobs, and what each is expected to cost."""
+
     total: int
     ended: int
     begun: int  # ended, or in a batch
@@ -83,6 +85,8 @@ def _costs_of(lane: Lane, snapshot: Snapshot, out: int) -> _LaneCosts:
 
 
 def _safe_level(waiting: list[_LaneCosts], left_usd: float) -> int:
+    """The most samples that every model can reach if each call costs the most that it can."""
+
     def most_to_reach(level: int) -> float:
         return sum(each.jobs_short_of(level) * each.most_usd for each in waiting)
 
@@ -91,7 +95,7 @@ def _safe_level(waiting: list[_LaneCosts], left_usd: float) -> int:
 
 
 def _may_take_one_more(all_costs: list[_LaneCosts], level: int, left_usd: float) -> bool:
-    """The last samples go one at a time, by their likely cost. One that has been begun is finished."""
+    """Whether to buy one more sample, by its likely cost. One that some model has begun is finished."""
     behind = [costs for costs in all_costs if costs.jobs_short_of(level)]
     furthest = max(costs.samples_of(costs.begun) for costs in all_costs)
     if furthest == level or any(costs.samples_of(costs.begun) >= level for costs in behind):

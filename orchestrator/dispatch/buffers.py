@@ -33,7 +33,7 @@ class Buffers:
         self._measured_at = 0.0
 
     def measure(self, snapshot: Snapshot, now: float) -> None:
-        """A rate is a moving average of how fast the outstanding jobs fall between steps."""
+        """Update each rate: a moving average of how fast the outstanding jobs fall between steps."""
         if not snapshot.sweeps:
             self._last_turn.clear()
         outstanding: Counter[AccountModel] = Counter()
@@ -53,7 +53,7 @@ class Buffers:
         self._outstanding, self._rates, self._measured_at = outstanding, rates, now
 
     def fill(self, snapshot: Snapshot, routes: list[RouteSnapshot], idle: set[str], supply: Supply) -> None:
-        """Accounts that are idle choose first, and then the quickest. Each takes only its share of the last jobs."""
+        """Order batches for each buffer. Idle accounts choose first, and then the quickest."""
         routes_of: dict[Pool, list[RouteSnapshot]] = defaultdict(list)
         for route in routes:
             routes_of[_pool(snapshot, route.account, route.provider_model)].append(route)
@@ -82,7 +82,7 @@ class Buffers:
                 self._top_up(routes_of[pool], missing, int(batch_jobs), supply)
 
     def _top_up(self, routes: list[RouteSnapshot], missing: float, batch_jobs: int, supply: Supply) -> None:
-        """Sweeps take turns, and so do the models within a sweep."""
+        """Order `missing` jobs. Sweeps take turns, and so do the models within a sweep."""
         while routes and missing > 0:
             route = min(routes, key=self._last_turns)
             taken = supply.take(route, batch_jobs)
@@ -117,7 +117,7 @@ def _shares_of_the_rest(
 
 
 def _near_buffer_jobs(snapshot: Snapshot, pool: Pool, rate: float, has_run_dry: bool) -> float:
-    """BUFFER_S of work at the measured rate, and no more than the minute's limits let out in that time."""
+    """BUFFER_S of work at the measured rate, and no more than the minute's limits allow in that time."""
     name, provider_model = pool
     account = snapshot.accounts[name]
     jobs = rate * BUFFER_S
@@ -132,7 +132,7 @@ def _near_buffer_jobs(snapshot: Snapshot, pool: Pool, rate: float, has_run_dry: 
 
 
 def _pool(snapshot: Snapshot, name: str, provider_model: str) -> Pool:
-    """A model that waits for limits of its own must not fill the buffer that the account's others share."""
+    """The buffer of a model. One that waits for limits of its own must not fill the buffer that the others share."""
     hold = snapshot.holds.get((name, provider_model))
     if (hold and hold.model_only) or provider_model in snapshot.accounts[name].model_limits:
         return name, provider_model

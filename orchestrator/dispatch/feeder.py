@@ -70,7 +70,9 @@ def feed_while_leading(database_url: str, client: redis.Redis, trips: RoundTrips
         except (psycopg.OperationalError, psycopg.InternalError, redis.RedisError, InfersweepError) as error:
             if not has_warned:
                 is_redis = isinstance(error, redis.RedisError)
-                log.warning("The feeder waits: %s", first_line(error) if is_redis else describe_outage(error))
+                log.warning(
+                    "No jobs can be queued for now. %s", first_line(error) if is_redis else describe_outage(error)
+                )
             has_warned = True
             stop.wait(_UPKEEP_S / 2)
 
@@ -112,7 +114,7 @@ class Feeder:
         plan_a_batch(self._db, snapshot, self._policy.batch_routes)
 
     def _carry_out(self, decision: Decision) -> list[tuple[str, int]]:
-        """Returns the new batches, each with its queue."""
+        """Recall and make the batches that the policy decided on. Returns the queue and id of each new one."""
         recalled = [batch.id for batch in decision.recalls if not (batch.claimed and batch.recalled)]
         if not recalled and not decision.orders:
             return []

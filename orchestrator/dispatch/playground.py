@@ -50,7 +50,7 @@ def ask(
     timeout_s: float = TIMEOUT_S,
     phrasebook: Phrasebook = TERMINAL,
 ) -> Answer:
-    """Blocks for at most `timeout_s`. Nothing of the prompt or its reply is kept."""
+    """Send one prompt, and wait at most `timeout_s` for its reply. Nothing of either is kept."""
     deadline, name = time.monotonic() + timeout_s, f"playground {uuid.uuid4()}"
     accounts = serving(accounts, model)
     values = {"name": name, "model": model} | _request(messages, params)
@@ -79,7 +79,7 @@ def ask(
 
 
 def retry_accounts(db: Connection, accounts: Sequence[str]) -> None:
-    """Try these at once, whatever they were parked for."""
+    """End these accounts' parks, whatever their cause."""
     db.execute(_SQL["retry_now"], {"accounts": list(accounts)})
 
 
@@ -95,5 +95,5 @@ def _request(messages: Sequence[Message], params: Mapping[str, Any]) -> dict[str
 
 
 def _is_hopeless(status: SweepStatus) -> bool:
-    """A worker may be just starting, but no park ends in time."""
+    """Whether waiting is pointless. A worker may be just starting, but no park ends in time."""
     return status.state in ("waiting", "blocked") and all(wait.kind != "no_worker" for wait in status.waits)

@@ -83,7 +83,7 @@ class Policy:
         return open_routes
 
     def _late_batches(self, snapshot: Snapshot, now: float) -> list[Batch]:
-        """Those with jobs that have long waited for their first call: on a queue, or by a worker's own word."""
+        """The batches whose jobs have long waited for their first call, on a queue or in a worker."""
         calls = [batch for batch in snapshot.batches if batch.stage == "call" and not batch.probe]
         unclaimed = [batch.id for batch in calls if not batch.claimed]
         self._unclaimed_since = {batch: self._unclaimed_since.get(batch, now) for batch in unclaimed}
@@ -151,7 +151,7 @@ def _unwanted(snapshot: Snapshot, open_routes: OpenRoutes) -> list[Batch]:
 
 
 def _idle_routes(snapshot: Snapshot, open_routes: OpenRoutes, late: list[Batch]) -> list[RouteSnapshot]:
-    """Those that could begin a call at once."""
+    """The routes that could begin a call at once."""
     jobs: Counter[str | None] = Counter()
     for batch in snapshot.batches:
         jobs[batch.account] += batch.remaining

@@ -17,7 +17,7 @@ _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 
 
 def plan_a_batch(db: Connection, snapshot: Snapshot, open_routes: list[tuple[Lane, RouteSnapshot]]) -> None:
-    """At most one in a step of the feeder, so that live calls do not wait behind many."""
+    """Make at most one batch in each step of the feeder, so that live calls do not wait behind many."""
     ready = [route for lane, route in open_routes if next_order(snapshot, lane, route)]
     if not ready:
         return

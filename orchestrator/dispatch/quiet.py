@@ -15,7 +15,7 @@ _HOLD_WORDS: dict[str, tuple[WaitKind, str]] = {
     "limit": ("limit", "waits for its rate limit"),
     "throttled": ("throttled", "has been told to slow down"),
     "shut_out": ("throttled", "answers only 429, and is parked if that lasts 75 s"),
-    "retry": ("retry", "has had faults, and its calls wait to be tried again"),
+    "retry": ("retry", "has had errors, and its calls wait to be retried"),
 }
 _STORING = Wait("starting", "Its jobs are being stored, by the command that enqueues it.")
 

@@ -22,15 +22,17 @@ def end_frozen_sessions(db: Connection) -> None:
 
 
 class Reaper:
-    """Postgres's clock may step, and make every worker look silent. So a worker is dead only once its last heartbeat
-    has also stayed the same for a while by our own steady clock.
+    """Finds dead workers.
+
+    Postgres's clock may step, and make every worker look silent. So a worker is dead only once its last heartbeat has
+    also stayed the same for a while by our own monotonic clock.
     """
 
     def __init__(self) -> None:
         self._silent_since: dict[tuple[str, datetime], float] = {}
 
     def send(self, db: Connection, now: float, trip_s: float) -> tuple[Any, Any]:
-        """Within a pipeline. What it returns is for `receive`, once that has ended."""
+        """Send the queries within a pipeline. Once that has ended, give the result to `receive`."""
         dead = [
             {"id": worker, "seen_at": seen_at}
             for (worker, seen_at), since in self._silent_since.items()

@@ -49,5 +49,6 @@ select release_jobs(id, jobs, true) as jobs,
 from orphaned left join unseen using (id);
 
 -- name: fail_killers
+-- `crashes >= 2` lets Postgres use the partial index of suspects.
 update jobs set state = 'failed', error = 'A worker died each time that it took this job.'
 where state = 'pending' and crashes >= 2 and crashes >= %(max_crashes)s;

@@ -23,7 +23,7 @@ class Refitting:
         self._next_at = time.monotonic() + _LEAST_REST_S
 
     def start_if_due(self, *, is_idle: bool) -> None:
-        """Returns at once. With no call left to make, the fits are final, and wait for nothing."""
+        """Start a fit in the background. With no call left to make, the fits are final, so it starts at once."""
         if (is_idle or time.monotonic() >= self._next_at) and not (self._thread and self._thread.is_alive()):
             self._thread = threading.Thread(target=self._refit, name="refitting", daemon=True)
             self._thread.start()
@@ -35,7 +35,7 @@ class Refitting:
                 db.execute("set idle_in_transaction_session_timeout = '60s'")  # a frozen worker gives up its locks
                 refit_stale(db)
         except (psycopg.Error, InfersweepError) as error:
-            log.warning("The view `horizons` waits: %s", describe_outage(error))
+            log.warning("The view `horizons` cannot be updated for now. %s", describe_outage(error))
             time.sleep(_LEAST_REST_S)
         now = time.monotonic()
         self._next_at = now + max(_LEAST_REST_S, (now - began) / _SHARE_OF_THE_TIME)

@@ -47,7 +47,7 @@ class Lane:
     suspect_crashes: int | None  # the most worker deaths that any of its suspects has seen
     suspects: int = 0  # jobs that two workers have died with, and that are in no batch
     routes: list[RouteSnapshot] = field(default_factory=list)
-    funded: float = math.inf  # of its jobs without a reply, how many the budget lets out; see budget.py
+    funded: float = math.inf  # of its jobs without a reply, how many the budget allows; see budget.py
     submitted: int = 0  # of its jobs without a reply, those in providers' batches
 
     @property
@@ -74,8 +74,8 @@ class SweepSnapshot:
     created_at: str
     quiet_s: float = 0.0  # since one of its jobs was stored or ended
     unchanged_s: float = 0.0  # since it was enqueued or resumed
-    deciding: bool = False  # its `until` may yet let out more jobs
-    decision_due: bool = False  # this and the next two: only for named sweeps
+    deciding: bool = False  # its `until` may yet add more jobs
+    decision_due: bool = False  # this field and the next two are read only for sweeps that are asked for by name
     decision_problem: str | None = None
     adaptive: bool = False
     lanes: list[Lane] = field(default_factory=list)

@@ -26,7 +26,7 @@ _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 
 
 def read_snapshot(db: Connection, names: Sequence[str] | None = None) -> Snapshot:
-    """For the named sweeps, or else for all that have work left."""
+    """Read the named sweeps, or else all that have work left."""
     if names is not None:
         names = list(names)
     row = one_row(db.execute(_SQL["snapshot"], {"names": names}))

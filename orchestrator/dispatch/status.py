@@ -94,7 +94,7 @@ def sweep_status(db: Connection, name: str) -> SweepStatus:
 
 
 def sweep_statuses(db: Connection, names: Sequence[str] | None = None) -> list[SweepStatus]:
-    """Oldest first; by default, of every sweep."""
+    """The status of the named sweeps, or of all, oldest first."""
     snapshot = read_snapshot(db, control.sweep_names(db) if names is None else names)
     untils = read_findings(db, [sweep.id for sweep in snapshot.sweeps.values() if sweep.adaptive])
     return [status_of(sweep, snapshot, untils.get(sweep.id)) for sweep in snapshot.sweeps.values()]
@@ -142,7 +142,7 @@ def status_of(sweep: SweepSnapshot, snapshot: Snapshot, until: Until | None = No
 
 
 def _is_priced(lane: Lane) -> bool:
-    """An imported sweep has no routes, and so no prices. A provider may state the cost of an unpriced model."""
+    """Whether the lane's cost is known. An imported sweep has no prices, and a provider may state a cost itself."""
     return bool(lane.routes) and (all(route.priced for route in lane.routes) or lane.cost_usd > 0)
 
 
@@ -270,7 +270,7 @@ def _park_wait(park: Park) -> Wait:
 
 
 def _seconds_left(sweep: SweepSnapshot, snapshot: Snapshot, unstored: int) -> float | None:
-    """Models that share no account finish apart, so the slowest group decides. Unknown while one stands still."""
+    """The time left for the slowest group of models that share accounts. None while any group stands still."""
     groups: dict[frozenset[str], list[Lane]] = defaultdict(list)
     for lane in sweep.lanes:
         if lane.unreplied:
@@ -288,6 +288,8 @@ def _seconds_left(sweep: SweepSnapshot, snapshot: Snapshot, unstored: int) -> fl
 
 
 def _fits_today(lanes: list[Lane], jobs: float, snapshot: Snapshot) -> bool:
+    """Whether the accounts' and models' daily limits leave room for these jobs today."""
+
     def calls_left(limits: Limits, account: str, provider_model: str | None = None) -> float:
         used = [use for use in snapshot.used_today.get(account, ()) if provider_model in (None, use.provider_model)]
         requests, tokens = sum(each.requests for each in used), sum(each.tokens for each in used)

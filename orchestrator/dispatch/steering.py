@@ -30,7 +30,7 @@ class Steering:
         self._thread: threading.Thread | None = None
 
     def follow(self, sweeps: Iterable[SweepSnapshot]) -> None:
-        """Returns at once."""
+        """Pass the sweeps' progress to the thread, and start it if need be. It does not block."""
         progress = {each.id: sum(lane.done + lane.failed for lane in each.lanes) for each in sweeps if each.deciding}
         self._heard_at = time.monotonic()
         if progress != self._progress:
@@ -48,7 +48,7 @@ class Steering:
                 db.execute("select set_config('application_name', %s, false)", [STEERING_SESSION_NAME])
                 self._steer_on(db)
         except (psycopg.Error, InfersweepError) as error:
-            log.warning("Adaptive sweeps wait: %s", describe_outage(error))
+            log.warning("The next rounds of adaptive sweeps cannot be chosen for now. %s", describe_outage(error))
             time.sleep(_LOOK_ANYWAY_S)
 
     def _steer_on(self, db: Connection) -> None:

@@ -51,7 +51,7 @@ class Wait:
 
     @property
     def topic(self) -> str:
-        """The same for waits that need telling only once. A slow key's comes again before each call."""
+        """A key that is equal for waits to be told only once. A rate limit's wait comes again before each call."""
         return self.kind if self.kind in _RECURRING else self.message
 
 

@@ -37,7 +37,7 @@ def _read(data: Any) -> Completion | None:
 
 
 def read_blocks(blocks: list[Any], finish: str | None) -> Completion | None:
-    """None where a block is malformed. Blocks of an unknown type are skipped."""
+    """Read a reply's content blocks, skipping unknown types. None if one is malformed."""
     texts, thoughts, refused = [], [], False
     for block in blocks:
         block_type = mapping(block).get("type")

@@ -20,7 +20,7 @@ _FAR_OTHER_LENGTH = 1.25
 
 @dataclass(slots=True)
 class CutDetector:
-    """For one model on one server."""
+    """Watches the counts of one model on one server."""
 
     window: int | None = None
     _highest: int = 0
@@ -28,7 +28,10 @@ class CutDetector:
     _longest_whole: tuple[int, int] = (0, 0)  # the characters and tokens of the longest prompt below the highest count
 
     def was_cut(self, chars: int, tokens: int, cached: int = 0) -> bool:
-        """Takes in one reply's count. `cached` tokens may or may not be part of it."""
+        """Learn from one reply's count, and return whether its prompt was cut.
+
+        `tokens` may or may not hold `cached`.
+        """
         if self.window and tokens > self.window + TOLERANCE and tokens > self._highest + TOLERANCE:
             self.window = None  # the server has been given more room
         if self.window and abs(tokens - self.window) <= TOLERANCE:

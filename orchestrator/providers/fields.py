@@ -45,7 +45,7 @@ def token_count(value: object) -> int | None:
 
 
 def amount(value: object) -> float | None:
-    """Of dollars or milliseconds."""
+    """A sum of dollars or milliseconds, if the value can be one."""
     if (type(value) is int or type(value) is float) and 0 <= value < 1e15:
         return float(value)
     return None

@@ -12,7 +12,7 @@ _COMPRESSION = "context-compression"
 
 
 def _as_asked(params: Mapping[str, Any]) -> dict[str, Any]:
-    """Left alone, it may choose a backend that ignores a parameter, and drop the middle of a long prompt."""
+    """Stop OpenRouter from choosing a backend that ignores a parameter, and from dropping the middle of a prompt."""
     plugins = objects(params.get("plugins"))
     if all(plugin.get("id") != _COMPRESSION for plugin in plugins):
         plugins.append({"id": _COMPRESSION, "enabled": False})

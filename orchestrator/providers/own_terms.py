@@ -8,7 +8,7 @@ from orchestrator.model.provider import Provider
 
 
 def in_own_terms(params: dict[str, Any], provider: Provider) -> dict[str, Any]:
-    """It may change `params`. It raises ValueError for an effort that the provider lacks."""
+    """Translate `params`, which it may change. Raises ValueError for an effort that the provider lacks."""
     if CONSTRAINT in params and provider.constraint:
         params = _merged(params, provider.constraint(params.pop(CONSTRAINT)))
     if EFFORT in params:
@@ -34,7 +34,7 @@ def overruled(params: Mapping[str, Any], added: Mapping[str, Any]) -> list[str]:
 
 
 def _merged(params: Mapping[str, Any], added: Mapping[str, Any]) -> dict[str, Any]:
-    """A parameter such as `output_config` also holds the user's own settings."""
+    """Merge at every depth, since a parameter such as `output_config` also holds the user's own settings."""
     merged = dict(params)
     for name, value in added.items():
         if isinstance(merged.get(name), dict) and isinstance(value, dict):

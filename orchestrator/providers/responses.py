@@ -56,7 +56,7 @@ def _read(data: Any) -> Completion | None:
 
 
 def _finish(response: dict[str, Any]) -> str | None:
-    """None where the response failed, is still running, or stopped for a reason that is not the model's."""
+    """The finish reason. None if the response failed, is still running, or stopped for a cause not the model's."""
     status = response.get("status")
     if status == "completed":
         return "completed"

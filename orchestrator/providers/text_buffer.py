@@ -8,7 +8,7 @@ class TextBuffer:
         self._text = io.StringIO(newline="")
 
     def add(self, piece: object) -> int:
-        """How many characters it kept. Anything but a string is no text."""
+        """Append a piece, and return its length. Anything but a string is ignored."""
         return self._text.write(piece) if isinstance(piece, str) else 0
 
     def joined(self) -> str:

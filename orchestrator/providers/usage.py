@@ -53,7 +53,7 @@ def _stated_cost(usage: dict[str, Any]) -> float | None:
 def _add_cache_counts(
     completion: Completion, usage: dict[str, Any], details: dict[str, Any], input_tokens: int | None
 ) -> int | None:
-    """Returns the whole input, of which both counts are parts."""
+    """Set the tokens read from and written to the cache. Returns the whole input, of which both are parts."""
     if input_tokens is None:
         return None
     read = _first_count(
@@ -80,7 +80,7 @@ def _first_count(*values: object) -> int | None:
 
 
 def _anthropic_counts(usage: dict[str, Any]) -> tuple[int | None, int | None, int | None]:
-    """Also those of Responses, whose `input_tokens` already holds the cached ones."""
+    """Input, output and reasoning tokens. It also reads Responses, whose `input_tokens` holds the cached ones."""
     input_tokens = token_count(usage["input_tokens"])
     if input_tokens is not None:
         input_tokens += token_count(usage.get("cache_creation_input_tokens")) or 0

@@ -11,7 +11,7 @@ _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 
 
 def store_accounts(db: Connection, accounts: Mapping[str, AccountSpec]) -> None:
-    """Under these very names, for every sweep that has them: it is their owner who changes them."""
+    """Store accounts under exactly these names. Their owner is changing them, for every sweep that has them."""
     for name, account in sorted(accounts.items()):
         db.execute(_SQL["halt_redirected_routes"], {"name": name, "config": account.stored().model_dump_json()})
         _store(db, name, name, account.stored())

@@ -32,7 +32,7 @@ def no_such_sweep(db: Connection, name: str) -> NotFoundError:
 
 @contextmanager
 def sweep_lock(db: Connection, name: str) -> Iterator[None]:
-    """Whoever changes a sweep holds it, and leaves the view `horizons` current."""
+    """The lock for any change to a sweep. The view `horizons` is brought up to date before it is released."""
     db.execute(_SQL["lock_sweep"], {"name": name})
     try:
         yield
@@ -55,7 +55,7 @@ def activate(db: Connection, name: str) -> None:
 
 
 def resume(db: Connection, name: str, *, retry_failed: bool = False) -> int:
-    """Also tries the sweep's parked accounts at once. Returns how many failed jobs were reopened."""
+    """Activate the sweep and end its accounts' parks. Returns how many failed jobs were reopened."""
     key = {"sweep": sweep_id(db, name)}
     reopened = in_transaction(db, partial(_reopen, db, key)) if retry_failed else 0
     db.execute(_SQL["retry_accounts"], key)
@@ -68,7 +68,7 @@ def commonest_failures(db: Connection, name: str, limit: int = 5) -> list[dict[s
 
 
 def batches_at_providers(db: Connection, name: str) -> int:
-    """Those that run on, and are billed, until a worker cancels them."""
+    """How many of the sweep's batches run on, and are billed, until a worker cancels them."""
     return int(one_row(db.execute(_SQL["batches_at_providers"], {"sweep": sweep_id(db, name)}))["batches"])
 
 

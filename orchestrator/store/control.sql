@@ -38,7 +38,7 @@ with reopened as (
 select from reopened;
 
 -- name: give_up_batches
--- A worker tries each once more first, since the user may have mended its key meanwhile.
+-- A worker tries each once more first, since the user may have fixed its key meanwhile.
 update provider_batches set give_up = true where sweep_id = %(sweep)s and stuck;
 
 -- name: batches_at_providers

@@ -25,7 +25,7 @@ Text = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00]*$"
 
 
 class NewCorrection(Strict):
-    """`score` overrules one reply, `label` mends the sample's label, and `exclude` takes it out of every figure."""
+    """`score` overrules one reply, `label` fixes the sample's label, and `exclude` takes it out of every figure."""
 
     action: Action
     dataset: Text
@@ -47,12 +47,12 @@ class NewCorrection(Strict):
             if is_given and name not in needed:
                 raise ValueError(f"The action `{self.action}` takes no `{name}`.")
         if not self.note.strip():
-            raise ValueError("Say why, in a note.")
+            raise ValueError("The `note` is empty. Say in it why the correction is made.")
         return self
 
 
 def correct(db: Connection, name: str, wanted: NewCorrection) -> int:
-    """Returns its id. It replaces an earlier correction of the same thing."""
+    """Apply a correction, and return its id. It replaces an earlier correction of the same thing."""
     return _changing(db, name, partial(_correct, db, wanted))
 
 
@@ -61,9 +61,9 @@ def undo(db: Connection, name: str, correction: int) -> None:
 
 
 def copy_corrections(db: Connection, source: str, name: str) -> int:
-    """Those of samples that sweep `name` has with the same text and label, and of replies that it reused.
+    """Copy the corrections of sweep `source` that also hold for sweep `name`, and return how many.
 
-    Returns how many it took.
+    They are those of samples that it has with the same text and label, and of replies that it reused.
     """
     key = {"source": sweep_id(db, source), "sweep": sweep_id(db, name)}
     taken = 0
@@ -75,7 +75,7 @@ def copy_corrections(db: Connection, source: str, name: str) -> int:
 
 
 def keep_corrected_labels(db: Connection, name: str, sweep: int) -> None:
-    """After an enqueue, which stores the data set's own. Where that has changed meanwhile, it wins."""
+    """Correct again the labels that an enqueue overwrote. If the data set's own label has changed, that wins."""
 
     def correct_again(row: Row) -> None:
         key = {"sweep": sweep, "id": row["id"], "sample": row["sample"]}
@@ -92,7 +92,7 @@ def keep_corrected_labels(db: Connection, name: str, sweep: int) -> None:
 
 
 def store_recorded(db: Connection, sweep: int, recorded: Row, created_at: datetime) -> None:
-    """One whose effect the rows already hold, as a bundle's do."""
+    """Store a correction without applying it, where the rows already hold its effect, as a bundle's do."""
     sample = _sample(db, sweep, recorded)
     job = _job(db, sweep, sample, recorded)["id"] if recorded["action"] == "score" else None
     db.execute(_SQL["add"], recorded | {"sweep": sweep, "sample": sample["id"], "job": job, "created_at": created_at})

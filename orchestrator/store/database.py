@@ -70,7 +70,7 @@ def connect_unchecked(url: str) -> Connection:
 
 
 def _shares_sessions(db: Connection, url: str) -> bool:
-    """Such a pooler lends one server to two clients, or two servers to one."""
+    """Whether a pooler gives one server process to two clients, or two to one."""
     with _open(url) as other:
         ours, theirs = {_server_process(db)}, set()
         for _ in range(_POOLER_PROBES):
@@ -93,12 +93,12 @@ def _open(url: str) -> Connection:
 
 
 def prepare_to_repeat(db: Connection, **further_settings: str) -> None:
-    """For a connection that runs the same small queries many times a second: planning costs more than they do."""
+    """Tune a connection that runs the same small queries many times a second, where planning is the main cost."""
     _set(db, _BY_INDEX | {"plan_cache_mode": "force_generic_plan"} | further_settings, in_this_transaction=False)
 
 
 def prefer_indexes(db: Connection, *, in_this_transaction: bool = False) -> None:
-    """For queries that touch a few rows at a time: tables grow here much faster than their statistics."""
+    """Make Postgres use indexes for queries of a few rows, since tables here outgrow their statistics."""
     _set(db, _BY_INDEX, in_this_transaction)
 
 
@@ -120,7 +120,7 @@ def in_one_trip(db: Connection, work: Callable[[], Result]) -> Result:
 
 
 def in_transaction(db: Connection, work: Callable[[], Result]) -> Result:
-    """Writers meet the same jobs in different orders, so a deadlock is possible, and the loser tries again."""
+    """Run `work` in a transaction, and again after a deadlock: writers meet the same jobs in different orders."""
     while True:
         try:
             with db.transaction():
@@ -144,7 +144,7 @@ def describe_outage(error: BaseException) -> str:
 
 
 def describe_failure(error: psycopg.Error, advice: str) -> str:
-    """For a command or a request that gives up. A full disk has advice of its own."""
+    """The message for a command or a request that gives up. A full disk has advice of its own."""
     return _blame_the_disk(error) or f"Postgres failed: {first_line(error).rstrip('.')}. {advice}"
 
 
@@ -156,7 +156,7 @@ def _blame_the_disk(error: BaseException) -> str | None:
 
 
 def _is_cut_off(error: BaseException) -> bool:
-    """By a broken connection or a shutdown, and not by a statement that was refused."""
+    """Whether the cause is a broken connection or a shutdown, and not a statement that was refused."""
     state = getattr(error, "sqlstate", None)
     return state is None or state.startswith(("08", "57P"))
 

@@ -65,7 +65,7 @@ class StoredSources:
 
 
 def list_datasets(db: Connection) -> list[dict[str, Any]]:
-    """For each: name, contexts, questions, k (a list), created_at and updated_at."""
+    """Each stored data set's name, contexts, questions, k (a list), created_at and updated_at."""
     return db.execute(_SQL["list_datasets"]).fetchall()
 
 

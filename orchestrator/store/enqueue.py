@@ -53,9 +53,10 @@ def enqueue(
     repointed: Repointed | None = None,
     on_progress: Callable[[int, int], None] = lambda sweep_id, samples: None,
 ) -> Enqueued:
-    """`on_progress` hears the sweep's id and the samples stored so far, first when the sweep itself is stored.
+    """Store the sweep and its jobs.
 
-    `repointed` says what becomes of replies from ids or servers that their models' names no longer point at.
+    `on_progress` is called with the sweep's id and the number of samples stored so far, first with 0. `repointed` says
+    what becomes of replies from ids or servers that their models' names no longer point at.
     """
     if sweep.unreachable:
         raise sweep.unreachable
@@ -91,7 +92,7 @@ def enqueue(
 def _enqueue_adaptive(
     db: Connection, sweep: Sweep, stored: dict[str, Any], others: list[int], on_progress: Callable[[int, int], None]
 ) -> int:
-    """Fills its reserve, and goes through the rounds that stored replies can answer. Returns how many were reused."""
+    """Fill the reserve, and decide the rounds that stored replies can answer. Returns how many were reused."""
     from orchestrator.store import reserve, rounds, searches  # slow: they bring NumPy
 
     own, reused = stored["id"], 0
@@ -112,7 +113,7 @@ def _enqueue_adaptive(
 def _store_jobs(
     db: Connection, sweep: Sweep, writer: JobWriter, chunks: Iterator[list[OrderedSample]], own: int, others: list[int]
 ) -> Iterator[None]:
-    """Yields after each commit."""
+    """Store the chunks' samples and jobs, and yield after each commit."""
     if not (writer.merge or others):
         for chunk in chunks:
             writer.store_jobs(writer.store_samples(chunk))
@@ -183,7 +184,7 @@ def _price_columns(tariff: Tariff | None, ceiling: Ceiling | None) -> dict[str, 
 
 
 def _chunks(samples: Iterator[OrderedSample], sweep: Sweep) -> Iterator[list[OrderedSample]]:
-    """Small at first, so that the first call does not wait for the rest."""
+    """Cut the samples into chunks. The first are small, so that the first call does not wait for the rest."""
     jobs_per_sample = sweep.job_count // sweep.sample_count
     jobs = _FIRST_CHUNK_JOBS
     while True:

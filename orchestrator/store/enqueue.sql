@@ -27,7 +27,7 @@ returning id, generation, enqueued, exists (select from samples where sweep_id =
 delete from adaptive_sweeps where sweep_id = %(sweep)s;
 
 -- name: forgive_accounts
--- The user may have mended a key, a model's id or a limit. A provider's quota is no fresher for an enqueue.
+-- The user may have fixed a key, a model's id or a limit. A provider's quota is no fresher for an enqueue.
 delete from parks where account = any(%(accounts)s) and kind <> 'quota';
 
 -- name: clear_settings

@@ -66,7 +66,7 @@ def has_stopped(db: Connection, sweep: Sweep) -> bool:
 
 
 def read_findings(db: Connection, sweep_ids: Sequence[int]) -> dict[int, Until]:
-    """By id, for those of the sweeps that are adaptive."""
+    """Where each of these sweeps stands, by its id. Those that are not adaptive are left out."""
     if not sweep_ids:
         return {}
     found = {}

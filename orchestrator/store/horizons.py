@@ -41,10 +41,10 @@ class Fitted:
 def fit_horizons(
     db: Connection, sweep: int, accuracy: Iterable[Row], facet: str | None = None, *, by_server: bool = False
 ) -> list[Fitted]:
-    """From rows of the view `accuracy`, for each model, data set and strategy with an answer at a k of 1 or more.
+    """Fit rows of the view `accuracy`, for each model, data set and strategy with an answer at a k of 1 or more.
 
-    With a facet, the rows are those of its values, each in `part`, and every value is fitted apart. So is each
-    server `by_server`, and its fit is named after it.
+    With a facet, each row has the facet's value in `part`, and every value is fitted apart. With `by_server`, so is
+    each server, and its fit is named after it.
     """
     cells: dict[tuple[str, str, str, str | None], list[Row]] = defaultdict(list)
     for row in accuracy:

@@ -9,7 +9,7 @@ from orchestrator.sweeps.spec import Judging
 
 
 def prompt_digest(messages: bytes) -> bytes:
-    """Of the messages as compact JSON."""
+    """The digest of a prompt, whose `messages` are compact JSON."""
     return hashlib.blake2b(messages, digest_size=16).digest()
 
 
@@ -18,7 +18,7 @@ def judging_key(judging: Judging) -> bytes:
 
 
 def answer_key(sample: Sample, measured: bool, judging: bytes) -> int:
-    """Of what a reply is judged against. `judging` is from `judging_key`."""
+    """The digest of all that a reply is judged against. `judging` is from `judging_key`."""
     judged_by = [sample.kind, sample.expected, list(sample.given.values()) or None, sample.truth, measured]
     digest = hashlib.blake2b(orjson.dumps(judged_by) + judging, digest_size=8).digest()
     return int.from_bytes(digest, signed=True)

@@ -59,13 +59,13 @@ class JobWriter:
         return [setup["setup"] for setup in self._setups]
 
     def store_samples(self, chunk: list[OrderedSample]) -> list[Row]:
-        """With their prompts. Returns what the jobs of each prompt have in common."""
+        """Store the samples and their prompts. Returns, for each prompt, what its jobs have in common."""
         prompts = in_transaction(self._db, partial(self._store_samples, chunk))
         self.samples_stored += len(chunk)
         return prompts
 
     def store_jobs(self, prompts: list[Row], *, paired: bool = False) -> None:
-        """Prompts that are `paired` have been through a Matcher."""
+        """Store the jobs of these prompts. If they are `paired`, a Matcher has found stored replies for them."""
         if not prompts:
             return
         wanted = self._key | {"prompts": as_json(prompts), "setups": as_json(self._setups)}
@@ -78,7 +78,7 @@ class JobWriter:
                 in_transaction(self._db, partial(self._store_jobs, wanted | span))
 
     def _store_paired_jobs(self, wanted: Row) -> int:
-        """In one transaction, so that no worker sees a job without the reply that it is to have."""
+        """Store jobs with their replies. It is one transaction, so that no worker buys a reply that we have."""
         prefer_indexes(self._db, in_this_transaction=True)
         if self.merge:
             rename_jobs(self._db, wanted)
@@ -128,7 +128,7 @@ class JobWriter:
         return wanted
 
     def _take_out(self, chunk: list[OrderedSample]) -> dict[SampleKey, tuple[int, dict[str, int]]]:
-        """The id of each sample that was stored before, and those of its prompts by their digests."""
+        """Delete the samples that were stored before. Returns their ids, and their prompts' ids by digest."""
         prefer_indexes(self._db, in_this_transaction=True)
         names = as_json([{"dataset": ordered.dataset.name, "sample_id": ordered.sample.sample_id} for ordered in chunk])
         rows = self._db.execute(_SQL["take_out_samples"], self._key | {"names": names})

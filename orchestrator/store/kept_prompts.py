@@ -44,7 +44,7 @@ class _Source:
 
 
 def with_kept_prompts(db: Connection, sweep: Sweep, refusals: Mapping[str, RefusedDataError]) -> Sweep:
-    """`refusals` are of the sources that cannot be read today, which `sweep` therefore lacks."""
+    """The sweep with its stored prompts. `refusals` are of the sources that cannot be read, which `sweep` lacks."""
     stored = db.execute(_SQL["stored_sweep"], {"name": sweep.spec.name, "constraint": CONSTRAINT}).fetchone()
     if stored is None or stored["spec"].get("seed", 0) != sweep.spec.seed:
         return sweep
@@ -64,7 +64,7 @@ def with_kept_prompts(db: Connection, sweep: Sweep, refusals: Mapping[str, Refus
 def _unchanged_sources(
     db: Connection, stored: Row, sweep: Sweep, refusals: Mapping[str, RefusedDataError]
 ) -> dict[str, _Source]:
-    """A file is known by its content, so it may have been moved or given another name."""
+    """The sources that are as they were stored. A file is known by its content, so it may have been moved."""
     stored_sources: dict[str, list[Row]] = defaultdict(list)
     for row in db.execute(_SQL["stored_datasets"], {"sweep": stored["id"]}):
         stored_sources[row["source"]].append(row)
@@ -92,7 +92,7 @@ def _unchanged_sources(
 
 
 def _by_source(selections: Sequence[Row]) -> dict[str, list[Row]]:
-    """Without the options that are left blank or switched off."""
+    """Group the selections by source, without the options that are left blank."""
     grouped = defaultdict(list)
     for each in selections:
         options = {name: value for name, value in each.items() if name != "source" and value not in (None, [])}
@@ -105,7 +105,7 @@ def _unnamed(selections: Sequence[Row]) -> list[Row]:
 
 
 def _unchanged_strategies(stored: Row, sweep: Sweep) -> dict[str, str]:
-    """The name under which each was stored, going by its entry. The text of a template is no part of that."""
+    """The stored name of each strategy whose entry is unchanged. A template's text is not compared here."""
     try:
         entries = [StrategySpec.model_validate(each) for each in stored["spec"].get("strategies", ["direct"])]
     except ValidationError:  # an imported sweep's
@@ -166,7 +166,7 @@ def _keeping(db: Connection, stored: Row, sweep: Sweep, name: str, source: _Sour
 
 
 def _with_datasets(sweep: Sweep, source: str, datasets: list[Dataset]) -> Sweep:
-    """In place of those that it has of that source."""
+    """The sweep with these data sets in place of those that it has of that source."""
     others = [dataset for dataset in sweep.datasets if sweep.sources[dataset.name] != source]
     sources = {**sweep.sources, **{dataset.name: source for dataset in datasets}}
     order = [selection.source for selection in sweep.spec.datasets]

@@ -41,7 +41,10 @@ class Matcher:
                 copy.write_row(prompt)
 
     def pair_own(self, *, current_is_taken: bool) -> None:
-        """During an enqueue, the jobs of the current generation are those that it has already found to be wanted."""
+        """Pair wanted jobs with the sweep's own stored ones.
+
+        `current_is_taken` is for an enqueue, which has already found the current generation's jobs to be wanted.
+        """
         with self._db.transaction():
             prefer_indexes(self._db, in_this_transaction=True)
             self._db.execute("set local work_mem = '64MB'")

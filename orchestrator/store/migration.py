@@ -30,7 +30,7 @@ _OTHER_CLIENTS = """
 
 
 def migrate(db: _Connection, url: str) -> int | None:
-    """All or nothing. Returns the version that the database had, or None if it was empty."""
+    """Create or upgrade the schema. Returns the version that the database had, or None if it was empty."""
     with db.transaction():
         db.execute("select pg_advisory_xact_lock(hashtextextended('migrate', 0))")
         found = stored_version(db)
@@ -46,7 +46,7 @@ def migrate(db: _Connection, url: str) -> int | None:
 
 
 def _upgrade_embedded(db: _Connection, found: int) -> None:
-    """Nobody was asked to stop other processes or to take a backup, so both are seen to here."""
+    """Check that nothing else is connected, take a backup and upgrade. The user was not asked to do either."""
     _require_no_other_client(db, found)
     print(f"Backing up the database, to migrate it from schema version {found} to {SCHEMA_VERSION}.", file=sys.stderr)
     try:
@@ -79,7 +79,7 @@ def _upgrade(db: _Connection, found: int) -> None:
 
 
 def _detail(error: psycopg.Error) -> str:
-    """It names what stands in the way, such as a user's own view on one of the tables."""
+    """Postgres's detail, which names what stands in the way, such as a user's own view on one of the tables."""
     detail = error.diag.message_detail
     return f"({detail})" if detail else ""
 

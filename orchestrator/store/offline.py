@@ -1,4 +1,4 @@
-"""Unanswered jobs out to a machine that we cannot call, and their replies back in.
+"""Exports unanswered jobs for a machine that we cannot call, and imports their replies.
 
 A request's id is JOB-CAP-CHECK-MODEL: the job's number, its max_tokens, and digests of what was asked and of the
 provider's id for the model.
@@ -56,7 +56,7 @@ def unanswered_by_model(db: Connection, sweep: int) -> dict[str, int]:
 
 
 def request_lines(db: Connection, sweep: int, models: list[str]) -> Generator[Row, None, None]:
-    """In the sweep's order, so that any first part is a fair sample. Call it in a transaction."""
+    """The unanswered jobs in the sweep's order, so that any first part is a fair sample. Call it in a transaction."""
     routes: dict[str, Row] = {}
     for route in db.execute(_SQL["routes"], {"sweep": sweep}):
         routes.setdefault(route["model"], route)
@@ -70,7 +70,10 @@ def request_lines(db: Connection, sweep: int, models: list[str]) -> Generator[Ro
         for job in jobs:
             route = routes[job["model"]]
             if job["max_tokens"] == AUTO:
-                raise InputError("Requests for a cluster need a number for `max_tokens`, and this sweep has `auto`.")
+                raise InputError(
+                    "Requests for a cluster need a number for `max_tokens`, and this sweep has `auto`. "
+                    "Give it a number in the sweep file, and enqueue that again."
+                )
             params = with_cap(job["params"], job["max_tokens"])
             params = in_own_terms(params, VLLM)  # whose `run-batch` reads these
             if route["max_tokens_field"] and "max_tokens" in params:
@@ -80,7 +83,7 @@ def request_lines(db: Connection, sweep: int, models: list[str]) -> Generator[Ro
 
 
 def store_output(db: Connection, sweep: int, file_name: str, lines: Iterable[OutputLine]) -> LineCounts:
-    """Call it in a transaction: it raises at the first line that answers no request of this sweep."""
+    """Store a file's replies. Call it in a transaction: it raises at a line that answers no request of this sweep."""
     prefer_indexes(db, in_this_transaction=True)
     routes: dict[tuple[str, str], Row] = {}
     for route in db.execute(_SQL["routes"], {"sweep": sweep}):
@@ -105,7 +108,7 @@ def store_output(db: Connection, sweep: int, file_name: str, lines: Iterable[Out
 
 
 def _reply_row(counts: LineCounts, line: OutputLine, request: _RequestId, job: Row, route: Row | None) -> Row | None:
-    """None for a line that is not to be stored, which is then counted by its reason."""
+    """The row to store for a line. None for a line that is skipped, which is then counted by its reason."""
     completion = completion_in(line.content, request.max_tokens)
     if completion is None:
         counts.errors += 1

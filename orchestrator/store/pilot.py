@@ -73,7 +73,7 @@ def project(db: Connection, sweep: Sweep) -> Projection:
 
 
 def _loads(sweep: Sweep, cells: list[CellMeans]) -> tuple[dict[str, Load | None], list[str]]:
-    """By model, with warnings. A model's is None where replies are lacking."""
+    """Each model's projected load, or None where it lacks replies, and the warnings."""
     models = [spec.name for spec in sweep.spec.models]
     if not sweep.spec.until:
         return {model: _of_every_cell(sweep, model, cells, 1) for model in models}, []

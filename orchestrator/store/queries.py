@@ -15,5 +15,5 @@ def load_queries(path: Path) -> Mapping[str, LiteralString]:
 
 
 def as_json(value: Any) -> str:
-    """Many rows as one parameter: several times cheaper than an array for each column."""
+    """Encode many rows as one parameter, which is several times cheaper than an array for each column."""
     return orjson.dumps(value).decode()

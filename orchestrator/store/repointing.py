@@ -16,7 +16,10 @@ _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 
 
 def find_repointings(db: Connection, sweep: Sweep, *, only_new: bool) -> list[Repointing]:
-    """One is new if the file names an id or server that the last enqueue did not. Merely dropping an account is not."""
+    """The models that have replies from other ids or servers than the file names.
+
+    One is new if the file names an id or server that the last enqueue did not. Merely dropping an account is not.
+    """
     key = {"name": sweep.spec.name}
     enqueued: dict[str, set[Origin]] = defaultdict(set)
     for row in db.execute(_SQL["routes"], key):
@@ -41,7 +44,7 @@ def find_repointings(db: Connection, sweep: Sweep, *, only_new: bool) -> list[Re
 
 
 def models_to_ask_again(db: Connection, sweep: Sweep, repointed: Repointed | None) -> list[str]:
-    """With no choice made, a name that has come to mean another model is refused: its row would pool the two."""
+    """The models whose replies are to be set aside. With no choice made it raises, as a row would pool two models."""
     if repointed == "keep":
         return []
     found = find_repointings(db, sweep, only_new=repointed is None)
@@ -51,7 +54,7 @@ def models_to_ask_again(db: Connection, sweep: Sweep, repointed: Repointed | Non
 
 
 def set_aside(db: Connection, key: dict[str, int], models: Sequence[str]) -> None:
-    """Call it in the transaction that starts the generation in `key`."""
+    """Take these models' replies out of the results. Call it in the transaction that starts the generation."""
     db.execute(_SQL["set_aside"], key | {"models": list(models)})
 
 

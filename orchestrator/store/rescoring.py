@@ -58,7 +58,7 @@ def stored_replies(db: Connection, jobs: Sequence[int]) -> list[Row]:
 
 
 def judge_stored(row: Row, scorer: Scorer, timeout_s: float) -> Judged:
-    """A fault of the scorer or of a plug-in is returned, not raised: it must cost no other reply its score."""
+    """Judge one stored reply. A scorer's or plug-in's error is returned, so that it costs no other reply its score."""
     if is_filter(row.get("finish_reason")):
         return NoAnswer(row["finish_reason"])
     try:
@@ -68,7 +68,7 @@ def judge_stored(row: Row, scorer: Scorer, timeout_s: float) -> Judged:
 
 
 def _is_server_fault(row: Row) -> bool:
-    """A blank that was imported is the other tool's record of no answer."""
+    """Whether the server sent no answer. An imported blank is not that: it is the other tool's record of one."""
     thought = "some" if row["has_reasoning"] else None
     reply = Completion(row["response"], thought, row["finish_reason"], row["truncated"], row["refused"])
     reply.output_tokens = row["output_tokens"]
@@ -106,7 +106,7 @@ def store_judgements(db: Connection, rows: Sequence[Row]) -> None:
 
 
 def fail_cut_prompts(db: Connection, windows: Sequence[Row]) -> int:
-    """Each row names a sweep, a model's server, and the `window` at which that server cuts prompts."""
+    """Fail the jobs whose prompts were cut. Each row names a sweep, a server, and the `window` at which it cuts."""
     rows = [row | {"error": cut_prompts.cut_message(row["window"])} for row in windows]
     return db.execute(_SQL["fail_cut_prompts"], {"rows": as_json(rows), "tolerance": cut_prompts.TOLERANCE}).rowcount
 
@@ -166,7 +166,7 @@ def _rescore(db: Connection, sweep: Row, states: list[str]) -> Rescored:
 
 
 def _count(rescored: Rescored, row: Row, judged: Judged) -> bool:
-    """Returns whether the job has to be stored again."""
+    """Count what rescoring did to one job, and return whether the job has to be stored again."""
     if isinstance(judged, ProgramToRun):
         rescored.programs_to_run += 1
         return bool(row["state"] != "replied")

@@ -106,7 +106,7 @@ def _place(order: SampleOrder, place: int, ordered: OrderedSample) -> dict[str, 
 
 
 def _reopened(stored: Mapping[str, Any], names: set[str]) -> Sweep:
-    """With only the named data sets. It reads no file, since a worker has none of the user's."""
+    """The stored sweep with only the named data sets. It reads no file, since a worker has none of the user's."""
     # Of an account, jobs take only its parameters. This worker may lack the plug-in of its provider.
     accounts = {
         name: {"provider": "openai", "models": account["models"], "params": account.get("params", {})}
@@ -118,7 +118,10 @@ def _reopened(stored: Mapping[str, Any], names: set[str]) -> Sweep:
         if (selection.name or selection.source) in names:
             (dataset,) = open_datasets(selection, base_dir=None, seed=spec.seed, stored=None)
             if dataset.content_hash != stored["content_hashes"][dataset.name]:
-                raise InputError(f"This worker's release makes other samples of '{dataset.name}' than were enqueued.")
+                raise InputError(
+                    f"This worker's release makes other samples of '{dataset.name}' than were enqueued. "
+                    "Run the workers with the release that enqueued the sweep."
+                )
             datasets.append(dataset)
             sources[dataset.name] = selection.source
     strategies = [load_strategy(entry, Path(), stored["templates"].get(entry.name)) for entry in spec.strategies]
@@ -126,7 +129,7 @@ def _reopened(stored: Mapping[str, Any], names: set[str]) -> Sweep:
 
 
 def _missing(dataset: Dataset, short: Mapping[str, Any]) -> Iterator[tuple[OrderedSample, dict[str, Any]]]:
-    """A generator has as many samples at each k, so an order through every k takes them in turn."""
+    """The samples that an order lacks. A generator has as many at each k, so an order of every k takes them in turn."""
     ks = list(dataset.counts) if short["k"] == _NO_K else [short["k"]]
     streams: dict[int | None, Iterator[Sample]] = {}
     for place in range(short["stored"], short["samples"]):

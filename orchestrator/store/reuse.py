@@ -97,6 +97,6 @@ def rename_jobs(db: Connection, wanted: Row) -> None:
 
 
 def copy_replies(db: Connection, wanted: Row) -> int:
-    """Returns how many came from other sweeps."""
+    """Give open jobs the replies that they were paired with. Returns how many came from other sweeps."""
     query = _SQL["paired"] + "\n" + _SQL["copy_replies"]
     return int(one_row(db.execute(query, wanted | {"scorer": SCORER_VERSION}))["reused"])

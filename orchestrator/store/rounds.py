@@ -1,6 +1,6 @@
 """The rounds of an adaptive sweep. When every job of a search's round has ended, its rule chooses the next.
 
-A decision commits together with the jobs that it lets out, and depends on nothing but their predecessors' scores.
+A decision commits together with the jobs that it releases, and depends on nothing but their predecessors' scores.
 """
 
 from collections import Counter
@@ -30,7 +30,7 @@ _NO_SCORE = ("failed", "overflowed", "twin")
 @dataclass(frozen=True)
 class _Search:
     number: int
-    round: int  # how many it has let out
+    round: int  # how many it has released
     streams: list[Stream]
     setups: list[int]
     lengths: list[int]
@@ -57,7 +57,7 @@ class _Search:
         return cls(row["number"], row["round"], streams, row["setups"], row["lengths"], goal)
 
     def opening(self, streams: Sequence[Stream]) -> "_Search":
-        """With more streams, at other k of its first one."""
+        """This search with more streams, which are its first one at other k."""
         return replace(
             self,
             streams=[*self.streams, *streams],
@@ -66,7 +66,7 @@ class _Search:
         )
 
     def spans(self, starts: Sequence[int], ends: Sequence[int]) -> Iterator[Row]:
-        """For the query `spanned_jobs`."""
+        """Each stream's jobs from its start to its end, as the query `spanned_jobs` takes them."""
         for index, (stream, start, end) in enumerate(zip(self.streams, starts, ends, strict=True)):
             if start < end:
                 dataset, k = order_of(stream.dataset, stream.k)
@@ -91,7 +91,7 @@ def advance(db: Connection, sweep_id: int) -> None:
 
 
 def record_problem(db: Connection, sweep_id: int, problem: str) -> None:
-    """For `status` to show. The next decision clears it."""
+    """Store why no round could be chosen, for `status` to show. The next decision clears it."""
     db.execute(_SQL["record_problem"], {"sweep": sweep_id, "problem": problem})
 
 

@@ -50,5 +50,5 @@ def _dated_name(name: str, began: datetime, taken: set[str]) -> str:
 
 
 def mark_fresh(db: Connection, name: str) -> None:
-    """So it takes no stored reply, even if it is carried on without `--fresh`."""
+    """Mark the run as fresh, so that it takes no stored reply even if it is carried on without `--fresh`."""
     db.execute("update sweeps set run_of = name where name = %s", [name])

@@ -14,7 +14,7 @@ _DEFINITIONS_MARKER = b"\n-- Functions, triggers and views ==="
 
 
 def stored_version(db: psycopg.Connection[dict[str, Any]]) -> int | None:
-    """None for an empty database."""
+    """The database's schema version, or None if it is empty."""
     # A query on the catalogue sees what another process has just committed; to_regclass may not.
     found = "select from pg_tables where tablename = 'schema_version' and schemaname = any(current_schemas(false))"
     if not db.execute(found).rowcount:

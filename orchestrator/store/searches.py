@@ -13,7 +13,7 @@ _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 
 
 def mark_adaptive(db: Connection, sweep: Sweep, sweep_id: int) -> None:
-    """Before its samples are stored."""
+    """Store the sweep's rule and thresholds. Call it before its samples are stored."""
     rule, goal = rule_of(sweep)
     guessing = {dataset.name: guessing_on(dataset) for dataset in sweep.datasets}
     # Searches that an earlier release began were aimed at its threshold, which follows from the chance.
@@ -33,7 +33,7 @@ def mark_adaptive(db: Connection, sweep: Sweep, sweep_id: int) -> None:
 
 
 def begin_searches(db: Connection, sweep: Sweep, sweep_id: int, setup_ids: Sequence[int]) -> None:
-    """After its reserve is filled. `setup_ids` are those of `sweep.setups`."""
+    """Store the sweep's searches, once its reserve is filled. `setup_ids` are those of `sweep.setups`."""
     key = {"sweep": sweep_id}
     pilot = one_row(db.execute(_SQL["pilot"], key))["pilot"]
     setup_of = {(setup.model, setup.strategy.name): each for setup, each in zip(sweep.setups, setup_ids, strict=True)}

@@ -31,7 +31,7 @@ def model_of(name: str, server: str | None) -> str:
 
 
 def cells_apart(db: psycopg.Connection[Row], sweep: int) -> list[Row]:
-    """As in the view `accuracy`, for those models alone. `part` is the server."""
+    """The accuracy of each server, for the models whose servers differ. Rows are the view's, with it in `part`."""
     shared = [row["model"] for row in db.execute(_SHARED_MODELS, [sweep])]
     if not shared:
         return []
@@ -45,7 +45,7 @@ def cells_apart(db: psycopg.Connection[Row], sweep: int) -> list[Row]:
 
 
 def _p_values(series: list[Row]) -> Iterator[float]:
-    """Of each server against the rest."""
+    """The p-value of each server against the rest."""
     samples: dict[int | None, int] = defaultdict(int)
     scores: dict[int | None, float] = defaultdict(float)
     levels = [row for row in series if not row["all_k"]]

@@ -28,7 +28,7 @@ _ACTIONS: dict[str, Action] = {reason: action for action, reason in REASONS if a
 
 
 def find_stored_jobs(db: Connection, sweep: Sweep, *, ask_again: bool = False, as_new: bool = False) -> StoredJobs:
-    """With `as_new`, a stored sweep of the same name counts as any other."""
+    """Match the sweep's jobs with stored ones. With `as_new`, a stored sweep of the same name counts as any other."""
     sweeps = find_reusable_sweeps(db, sweep, as_new=as_new)
     repointings = find_repointings(db, sweep, only_new=not ask_again) if sweeps.own else []
     found = StoredJobs(
@@ -50,7 +50,7 @@ def find_stored_jobs(db: Connection, sweep: Sweep, *, ask_again: bool = False, a
 
 
 def _ask(db: Connection, sweep: Sweep, matcher: Matcher) -> bool:
-    """Returns False, with little or nothing rendered, where no stored job bears on the plan."""
+    """Give the matcher the sweep's prompts. Returns False, having rendered few or none, if no stored job can serve."""
     if not (matcher.has_own or matcher.has_others):
         return False
     alike = {"fingerprint": sweep.prompts_fingerprint(), "repeats": sweep.most_repeats}

@@ -117,7 +117,10 @@ class Account(Strict):
 
     @property
     def preset(self) -> Provider:
-        """A stored account may name a plug-in that only other machines have. The feeder then plans with defaults."""
+        """The provider's record.
+
+        A stored account may name a plug-in that this machine lacks, and then gets defaults.
+        """
         return PROVIDERS.get(self.provider) or Provider(name=self.provider)
 
     @property
@@ -161,7 +164,10 @@ class Account(Strict):
 
     @property
     def key_variables(self) -> tuple[str, ...]:
-        """The usual variable stands in only at the provider's own address, or where every account has its own."""
+        """The variables that hold its keys.
+
+        The provider's usual one is the default only at the provider's own address, or where every account has its own.
+        """
         is_elsewhere = self.base_url and not self.preset.example_url
         if self.key_env or is_elsewhere or not (self.preset.needs_key and self.preset.key_env):
             return self.key_env
@@ -270,11 +276,14 @@ class AccountSpec(Account):
 
 
 def params_of_accounts(accounts: Mapping[str, AccountSpec], model: str) -> dict[str, Any]:
-    """Those that serve one model must agree, since a row of results is one model asked in one way."""
+    """The `params` of the accounts that serve a model. They must agree: a row is one model asked in one way."""
     (first, params), *others = ((name, account.params) for name, account in serving(accounts, model).items())
     for name, other in others:
         if other != params:
-            raise InputError(f"Accounts '{first}' and '{name}' both serve '{model}', but have different `params`.")
+            raise InputError(
+                f"Accounts '{first}' and '{name}' both serve '{model}', but have different `params`. "
+                "Make them the same, or give the model another name in one of them."
+            )
     return params
 
 

@@ -14,7 +14,7 @@ _FIRST_TOKENS_PER_INPUT_TOKEN = 16  # a model may think for 150 tokens about a f
 
 
 class AutoCap:
-    """For one model, asked in one way."""
+    """Learns the cap for one model, asked in one way."""
 
     def __init__(self) -> None:
         self._replies = 0
@@ -46,5 +46,5 @@ class AutoCap:
 
 
 def raised(cap: int) -> int:
-    """The cap for a reply that this one cut."""
+    """The cap with which to ask again, after `cap` cut a reply."""
     return min(_HEADROOM * cap, MOST_TOKENS)

@@ -39,7 +39,7 @@ def first_choices(sweep: Sweep, model: str) -> list[Route]:
 
 
 def estimate_cost_usd(sweep: Sweep, model: str, load: Load, *, in_batches: bool | None = None) -> float | None:
-    """At the dearest account that is not a fallback; None unless all of those have prices.
+    """The load's cost at the dearest account that is not a fallback. None unless all of those have prices.
 
     `in_batches` overrides the accounts' own `batch`, where their provider has a batch API.
     """

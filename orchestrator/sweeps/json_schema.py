@@ -68,7 +68,7 @@ def sweep_schema() -> Schema:
 
 
 def _add_source_options(models: Schema) -> None:
-    """Named for completion. What they may hold depends on the source, which checks them."""
+    """Name the sources' options, for an editor's completion. Each source checks their values itself."""
     options = models["Selection"]["properties"]
     options["source"]["examples"] = list(SOURCES.built_in)
     of_sources: list[type[Options]] = [QuestionOptions, *(source.options for source in SOURCES.built_in.values())]

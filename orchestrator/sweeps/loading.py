@@ -38,7 +38,7 @@ KeepPrompts = Callable[[Sweep, Mapping[str, RefusedDataError]], Sweep]
 def load_sweep(
     path: Path, stored: StoredDatasets | None, keep_prompts: KeepPrompts | None = None, name: str | None = None
 ) -> Sweep:
-    """`name` wins over the file's."""
+    """Read and check a sweep file. `name` replaces the file's own."""
     document = read_yaml(path)
     if isinstance(document.data, dict):
         data = {"name": path.stem, **document.data}
@@ -59,7 +59,7 @@ def build_sweep(
     read_file: ReadFile = DataFile.read,
     keep_prompts: KeepPrompts | None = None,
 ) -> Sweep:
-    """Paths in the document are relative to `base_dir`."""
+    """Check a sweep's document and open its data sets. Paths in it are relative to `base_dir`."""
     spec, place = _read_spec(document, base_dir)
     _refuse_repeated("strategy", ((each.name, place("strategies", i)) for i, each in enumerate(spec.strategies)))
     spec = _with_rows(_with_own_strategies(spec, place), place)
@@ -177,7 +177,7 @@ def _read_spec(document: Document, base_dir: Path) -> tuple[SweepSpec, Callable[
 
 
 def _with_paths(spec: SweepSpec, accounts: dict[str, AccountSpec], runs: Runs, base_dir: Path) -> SweepSpec:
-    """Workers have no sweep file to be relative to."""
+    """The spec with absolute paths to its local models, since workers do not know where the sweep file is."""
     changes: dict[str, Any] = {"accounts": accounts, "models": with_checkpoints(spec.models, runs)}
     if spec.metrics:
         metrics = dict(spec.metrics)
@@ -208,7 +208,7 @@ def _locate_local_models(
 
 
 def _with_rows(spec: SweepSpec, place: Callable[..., str]) -> SweepSpec:
-    """With an entry for each model and effort."""
+    """The spec with one entry in `models` for each model and effort."""
     rows = [(row, index) for index, model in enumerate(spec.models) for row in model.rows()]
     _refuse_repeated("model", ((row.name, place("models", index)) for row, index in rows))
     for row, index in rows:
@@ -266,8 +266,10 @@ def _check_constraints(sweep: Sweep) -> None:
                 raise InputError(f"`constrain` needs one set of labels, and {names} differ. Run them apart.", where)
         for name, account in sweep.accounts.items():
             if account.preset.constraint is None:
-                message = f"The provider '{account.provider}' of account '{name}' cannot hold a reply to a list."
-                raise InputError(f"{message} Take `constrain` off.", where)
+                message = (
+                    f"The provider '{account.provider}' of account '{name}' cannot hold a reply to a list of answers."
+                )
+                raise InputError(f"{message} Remove `constrain`.", where)
 
 
 def _check_budget(sweep: Sweep) -> None:

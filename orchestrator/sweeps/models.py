@@ -30,7 +30,7 @@ def _effort(value: Any) -> Effort:
 
 
 def read_efforts(value: Any) -> Effort | list[Effort] | None:
-    """One or several, as a list or with commas."""
+    """Read one effort or several, given as a list or with commas."""
     if value is None or value == []:
         return None
     items = value if isinstance(value, list) else str(value).split(",")
@@ -39,7 +39,7 @@ def read_efforts(value: Any) -> Effort | list[Effort] | None:
 
 
 def _size(value: Any) -> float | None:
-    """8e9, which YAML may read as text, or 8B."""
+    """Read a number of parameters: 8e9, which YAML may give as text, or 8B."""
     if value is None:
         return None
     found = _SIZE.fullmatch(str(value).strip().lower())
@@ -78,7 +78,7 @@ class ModelSpec(Strict):
         return self.name.removesuffix(f"@{self.effort}") if self.effort else self.name
 
     def rows(self) -> Iterator["ModelSpec"]:
-        """One for each effort. A stored sweep lists these, and each makes just itself."""
+        """One entry for each effort. A stored sweep lists these, and the rows of one are just itself."""
         if self.effort is None:
             yield self
             return

@@ -16,7 +16,7 @@ class OrderedSample(NamedTuple):
 
 
 def interleave(datasets: Iterable[Dataset], at_most: int | None = None) -> Iterator[OrderedSample]:
-    """`at_most` is for each data set and k."""
+    """The samples in the sweep's order, with up to `at_most` from each data set and k."""
     streams = [_of_one_k(dataset, k, at_most) for dataset in datasets for k in dataset.counts]
     return heapq.merge(*streams, key=lambda ordered: ordered.ordinal / ordered.total)
 

@@ -46,7 +46,7 @@ class SearchEstimate:
 
 
 def search_estimates(sweep: Sweep, input_tokens: PromptLengths, stored_jobs: StoredJobs) -> list[SearchEstimate]:
-    """For a rule that finds horizons."""
+    """What each search is likely to take, under a rule that finds horizons."""
     thresholds = {dataset.name: guessing_on(dataset).threshold for dataset in sweep.datasets}
     setups = {(setup.model, setup.strategy.name): setup for setup in sweep.setups}
     measured: dict[tuple[str, str, str], list[CellMeans]] = defaultdict(list)
@@ -71,7 +71,7 @@ def search_estimates(sweep: Sweep, input_tokens: PromptLengths, stored_jobs: Sto
 
 
 def outlook_of_searches(sweep: Sweep, estimates: Sequence[SearchEstimate]) -> tuple[Outlook, list[str]]:
-    """With warnings."""
+    """The searches' estimates added up, and the warnings."""
     rule, goal = rule_of(sweep)
     low, high = ([(each.model, each.kept + each.rest[end]) for each in estimates] for end in (0, -1))
     outlook = Outlook(
@@ -90,7 +90,7 @@ def outlook_of_searches(sweep: Sweep, estimates: Sequence[SearchEstimate]) -> tu
 
 
 def outlook_of_rule(sweep: Sweep) -> tuple[Outlook, list[str]]:
-    """For any other rule, with warnings. It has no dollars."""
+    """The likely calls under a rule that finds no horizons, and the warnings. It gives no cost."""
     rule, goal = rule_of(sweep)
     fewest = most = at_most = 0.0
     for search in searches_of(sweep):
@@ -136,7 +136,7 @@ class _Estimator:
         return SearchEstimate(self._first.model, 0, Load(), (low, likely, high), self._most(), is_open_ended=False)
 
     def from_replies(self, serving: int, *, has_stopped: bool) -> SearchEstimate:
-        """Replies that an edit has dropped still show what the model does."""
+        """Estimate from the stored replies. Those that an edit has dropped still show what the model does."""
         levels = [_level(cell) for cell in self._cells]
         fit = Fit(levels, self._search.threshold)
         replies = sum(cell.replies for cell in self._cells)
@@ -191,7 +191,7 @@ def _level(cell: CellMeans) -> Level:
 
 
 def _curve_of(guess: _Guess, search: HorizonSearch) -> Curve:
-    """Logistic in ln k, with its horizon inside the range of k."""
+    """The guessed accuracy by k: logistic in ln k, with its horizon inside the range of k."""
     first, last = min(search.capacity), max(search.capacity)
     margin = min(1.5, (last / first) ** 0.5)
     horizon = min(max(guess.horizon, first * margin), last / margin)

@@ -49,7 +49,7 @@ def check_params(params: dict[str, Any]) -> dict[str, Any]:
             raise ValueError(f"`{name}` is set by the sweep, and cannot be a parameter.")
     _refuse_lists(params)
     if params.get("stream"):
-        raise ValueError("Replies are read whole, so `stream` cannot be set.")
+        raise ValueError("`stream` cannot be a parameter. To stream every call, set `stream: true` on the account.")
     if params.get("n") not in (None, 1):
         raise ValueError("Only one reply of a call is scored, so `n` would waste the others. Use `repeats`.")
     caps = {name: params[name] for name in CAP_NAMES if params.get(name) is not None}
@@ -72,9 +72,10 @@ def check_params(params: dict[str, Any]) -> dict[str, Any]:
 
 
 def merge_params(*layers: Mapping[str, Any]) -> tuple[dict[str, Any], int | None]:
-    """Later layers win. The cap on a reply's length comes apart, since raising it leaves most jobs as they are.
+    """Merge the layers, of which later ones win, and return the parameters and the cap on a reply's length.
 
-    A cap that is to be sent as max_completion_tokens leaves that name among the parameters, with no value.
+    The cap comes apart because raising it leaves most jobs as they are. One that is to be sent as max_completion_tokens
+    leaves that name among the parameters, with no value.
     """
     merged: dict[str, Any] = {}
     for layer in layers:

@@ -39,8 +39,8 @@ class ModelEstimate:
     max_output_tokens: int | None
     cost_usd: float | None
     max_cost_usd: float | None
-    live_cost_usd: float | None  # these two: `cost_usd` with `batch` off, and on, in every account
-    batch_cost_usd: float | None
+    live_cost_usd: float | None  # `cost_usd` with `batch` off in every account
+    batch_cost_usd: float | None  # and with it on
     listed_prices: list[str]  # the entries of genai-prices that stand in for prices that were not given
     calls: int  # of `jobs`, those that would be bought now
     calls_cost_usd: float | None
@@ -78,7 +78,7 @@ class Plan:
 
 @dataclass
 class _Loads:
-    """By model."""
+    """The loads of each model, by its name."""
 
     likely: dict[str, Load] = field(default_factory=lambda: defaultdict(Load))
     most: dict[str, Load] = field(default_factory=lambda: defaultdict(Load))
@@ -90,7 +90,7 @@ class _Loads:
 
 
 def call_ceilings(sweep: Sweep, previews: Previews) -> dict[tuple[str, str], Ceiling]:
-    """By model and account, where there are prices. A worker raises one when a live call needs more."""
+    """The most that a call should cost, by model and priced account. A worker raises it if a call needs more."""
     longest = _longest_prompt_tokens(previews)
     shortest = _shortest_prompt_tokens(previews)
     ceilings = {}
@@ -165,7 +165,7 @@ def make_plan(sweep: Sweep, stored: StoredJobs | None = None) -> Plan:
 
 
 def _cells(sweep: Sweep, previews: Previews) -> Iterator[Cell]:
-    """Of a wide range that a search chooses from, only the k that were previewed."""
+    """The sweep's cells. Of a wide range that a search chooses from, only the k that were previewed are listed."""
     for setup in sweep.setups:
         strategy = setup.strategy.name
         for dataset in sweep.datasets:
@@ -220,7 +220,7 @@ def _loads_of_searches(sweep: Sweep, lengths: PromptLengths, stored: StoredJobs)
 
 
 def _cost_usd(sweep: Sweep, loads: dict[str, Load]) -> float | None:
-    """None unless every model that has jobs has prices."""
+    """The cost of all the loads. None unless every model that has jobs has prices."""
     costs = [estimate_cost_usd(sweep, model, load) for model, load in loads.items() if load.jobs]
     return None if None in costs else sum(cost or 0.0 for cost in costs)
 
@@ -241,7 +241,7 @@ def find_warnings(sweep: Sweep, previews: Previews) -> list[str]:
 
 
 def _hidden_stories(sweep: Sweep) -> Iterator[str]:
-    """No error, since asking without the story is a control that shows what guessing scores."""
+    """Warn of templates without the story. It is no error, as such a control shows what guessing scores."""
     for strategy in sweep.strategies:
         if strategy.shows_the_story:
             continue

@@ -16,7 +16,7 @@ Previews = dict[tuple[str, int | None, str], list[list[Message]]]  # by data set
 
 
 def preview_prompts(sweep: Sweep, each_dataset: int) -> Previews:
-    """Rendering them brings a template's faults to light."""
+    """Render about `each_dataset` prompts of each data set, which also shows any fault in a template."""
     previews: Previews = {}
     for dataset in sweep.datasets:
         renderers = {strategy.name: strategy.renderer(dataset) for strategy in sweep.strategies}

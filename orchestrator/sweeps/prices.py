@@ -28,7 +28,7 @@ class Pricing(NamedTuple):
 
 
 def find_pricing(account: AccountSpec, model: str, service_tiers: Collection[str] = (STANDARD,)) -> Pricing | None:
-    """None where the price is unknown. A list price is that of the dearest tier asked for."""
+    """The model's prices on this account, or None if unknown. A list price is that of the dearest tier asked for."""
     if model in account.prices:
         price = account.prices[model]
         return Pricing(_own_tariff(price, 1), _own_tariff(price, 1 - price.batch_discount))
@@ -53,7 +53,7 @@ def _own_tariff(price: Price, share: float) -> Tariff:
 
 @lru_cache(maxsize=4096)
 def _listed_pricing(preset: Provider, base_url: str | None, model_id: str) -> Pricing | None:
-    """The address says whose prices apply. One that nobody owns is taken for a gateway to the account's provider."""
+    """The list prices at this address. One that nobody owns is taken for a gateway to the account's provider."""
     address = base_url or preset.base_url or ""
     if preset.name == "huggingface":  # listed by backend, which the id names after a colon
         model_id, _, backend = model_id.partition(":")
@@ -93,7 +93,7 @@ def _provider_at(address: str) -> "listed.Provider | None":
 
 
 def _dearest_this_week(model: "listed.ModelInfo", context: dict[str, str]) -> Tariff | None:
-    """A sweep runs at all hours, so an off-peak discount is not counted on."""
+    """The model's highest tariff. A sweep runs at all hours, so an off-peak discount is not counted on."""
     now = datetime.now(UTC)
     hours = range(7 * 24 if isinstance(model.prices, list) else 1)
     hourly = [_tariff_of(model.get_prices(now + timedelta(hours=hour), context)) for hour in hours]

@@ -14,7 +14,7 @@ _VARIABLE = re.compile(r"INFERSWEEP_SAVED_[0-9A-F]{12}")
 
 
 def save_key(key: str, address: str) -> str:
-    """Returns the name that an account's `key_env` gives it by. It is new each time, so that workers see the change."""
+    """Save a key, and return the name to give in `key_env`. It is new each time, so that workers see the change."""
     variable = f"INFERSWEEP_SAVED_{secrets.token_hex(6).upper()}"
     _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     with os.fdopen(os.open(_folder() / variable, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
@@ -23,7 +23,7 @@ def save_key(key: str, address: str) -> str:
 
 
 def saved_key(variable: str, address: str) -> str:
-    """Empty unless it was saved for this very address."""
+    """The saved key, or "" unless it was saved for exactly this address."""
     if not _VARIABLE.fullmatch(variable):
         return ""
     try:

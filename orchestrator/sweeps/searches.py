@@ -75,7 +75,7 @@ def pilot_calls(pilot: int, goal: Goal) -> int:
 
 
 def guessing_on(dataset: Dataset) -> Guessing:
-    """It is fixed before any call, so that no decision can move it."""
+    """What guessing scores on a data set. It is fixed before any call, so that no decision can move it."""
     labels: Counter[str] = Counter()
     guesses = []
     samples: Iterator[Sample]

@@ -17,7 +17,7 @@ def write_starter(path: Path) -> Path:
 
 
 def write_sweep_file(path: Path, fields: Mapping[str, Any]) -> Path:
-    """Paths among the fields are relative to the working folder."""
+    """Write the fields as a sweep file. Paths among them are relative to the working folder."""
     written = dict(fields)
     if path.absolute().parent != Path.cwd():  # a sweep file's paths are relative to its own folder
         written["datasets"] = [_with_absolute_source(selection) for selection in fields["datasets"]]

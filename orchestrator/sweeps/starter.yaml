@@ -6,7 +6,7 @@ accounts:
   this-machine:                # a tiny model on the CPU: no key, one download, and poor answers
     provider: local
     models: {smollm2-135m: HuggingFaceTB/SmolLM2-135M-Instruct}
-  # openai:                    # to use it, take out these signs and add `mine` to `models` below
+  # openai:                    # to use it, uncomment these lines and add `mine` to `models` below
   #   provider: openai
   #   key_env: OPENAI_API_KEY  # the variable's name; export the key, or put it in a .env file here
   #   limits: {rpm: 500, tpm: 200000}

@@ -121,5 +121,5 @@ class StoredJobs:
     repointings: list[Repointing] = field(default_factory=list)
     spent_usd: float = 0
     warnings: list[str] = field(default_factory=list)
-    measured: list[CellMeans] = field(default_factory=list)  # these two: of an adaptive sweep
+    measured: list[CellMeans] = field(default_factory=list)  # this and `has_stopped` are for adaptive sweeps
     has_stopped: bool = False

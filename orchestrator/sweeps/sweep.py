@@ -40,7 +40,7 @@ class Setup:
 
     @property
     def stored_cap(self) -> int:
-        """As the column `jobs.max_tokens` has it."""
+        """The cap as the column `jobs.max_tokens` has it: 0 for none, and AUTO for `auto`."""
         return AUTO if self.auto_cap else self.max_tokens or 0
 
 
@@ -101,7 +101,7 @@ class Sweep:
 
     @cached_property
     def repeats_of(self) -> dict[str, int]:
-        """By strategy."""
+        """The repeats of each strategy, by its name."""
         return {entry.name: entry.repeats or self.spec.repeats for entry in self.spec.strategies}
 
     @property
@@ -135,7 +135,7 @@ class Sweep:
         )
 
     def servers(self, model: str) -> dict[str, list[str]]:
-        """Its provider ids, each with the addresses that serve it."""
+        """The model's provider ids, each with the addresses that serve it."""
         servers: dict[str, list[str]] = {}
         for route in self.routes_of[model]:
             servers.setdefault(route.provider_model, []).append(route.address)
@@ -143,7 +143,7 @@ class Sweep:
 
     @cached_property
     def accounts(self) -> dict[str, AccountSpec]:
-        """Those that serve one of the sweep's models."""
+        """The accounts that serve one of the sweep's models."""
         return {route.account: self.spec.accounts[route.account] for route in self.routes}
 
     def jobs_per_sample(self, model: str) -> int:

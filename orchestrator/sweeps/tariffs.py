@@ -46,7 +46,7 @@ class Tariff(NamedTuple):
         return [astuple(tier) for tier in self.tiers]
 
     def cost_usd(self, input_tokens: float, output_tokens: float, cached: float = 0, cache_written: float = 0) -> float:
-        """Of one call. Tokens read from the provider's cache, or written to it, are part of `input_tokens`."""
+        """The cost of one call. Tokens read from the provider's cache, or written to it, are part of `input_tokens`."""
         tier = self.tiers[0]
         for longer in self.tiers[1:]:
             if input_tokens > longer.above_tokens:

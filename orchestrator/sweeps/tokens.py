@@ -23,5 +23,5 @@ def likely_input_tokens(messages: Messages) -> int:
 
 
 def ample_input_tokens(messages: Messages) -> int:
-    """On the high side, for what must not be exceeded."""
+    """An estimate on the high side, for limits that must not be exceeded."""
     return sum(len(message["content"].encode()) // 3 + _TOKENS_PER_MESSAGE for message in messages)

@@ -1,4 +1,4 @@
-"""A job in a worker's hands, and how its reply becomes a row."""
+"""One job's call to a provider, and the rows that record how it ended."""
 
 import time
 from collections.abc import Mapping
@@ -26,6 +26,8 @@ from workers.recorder import HeldBatch
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class CallBatch(HeldBatch):
+    """A claimed batch of calls, with what they share: their model, account, prices and scorer."""
+
     sweep_id: int
     model: str
     account: str
@@ -43,10 +45,12 @@ class CallBatch(HeldBatch):
 
 @dataclass(slots=True, eq=False)
 class Permit:
+    """The limits' leave to send one call, with what was reserved for it."""
+
     booking: Booking
     tokens: int
     day: date
-    counted: bool  # toward a daily limit, beforehand
+    counted: bool  # it was counted toward a daily limit before it was sent
 
 
 @dataclass(slots=True, eq=False)
@@ -63,12 +67,12 @@ class Call:
     writes_program: bool = False
     job_cap: int = 0  # the column `jobs.max_tokens`
     is_auto: bool = False
-    least_cap: int = 0  # under `auto`
+    least_cap: int = 0  # under `auto`, set after a reply to this job was truncated
     cap_fitted_to: CutBy | None = None  # the limit that lowered the cap
     refits: int = 0
     attempts: int = 0  # that ended in a transient fault
     throttles: int = 0
-    replies_seen: int = 0  # of its queue, when it was last sent
+    replies_seen: int = 0  # how many replies its model had had when it was last sent
     last_fault: str = ""
     refusal: Fault | None = None  # while a health check finds out whether its prompt is to blame
 
@@ -117,14 +121,14 @@ class Call:
         return row
 
     def cut_row(self, reply: Reply, next_cap: int | None) -> Row:
-        """For a truncated reply that is paid for, and perhaps not kept."""
+        """The row for a truncated reply, whose cost is counted even if the reply is not kept."""
         return self.identity() | {"next_cap": next_cap, "cost_usd": self._cost_usd(reply)}
 
     def failure_row(self, error: str, failure: Failure | None = None) -> Row:
         return self.identity() | {"error": error, "failure": failure, "attempts": self.attempts}
 
     def lost_row(self, cause: Literal["provider", "worker"], output_tokens: int) -> Row:
-        """For a call that may have been billed for so long a reply, though none came."""
+        """The row for a call that brought no reply, but may have been billed for `output_tokens`."""
         batch, tariff = self.batch, self.batch.tariff
         estimate_usd = tariff and tariff.cost_usd(likely_input_tokens(self.messages), output_tokens)
         where = {"sweep": batch.sweep_id, "model": batch.model, "account": batch.account}
@@ -147,7 +151,7 @@ class Call:
         return usd * factor
 
     def _judge(self, reply: Reply) -> Judgement | None:
-        """None leaves it to the judging stage, which comes after the reply is stored.
+        """Score the reply now, or return None to leave it to the judging stage, which runs after it is stored.
 
         That stage runs programs and plug-ins, and records the cause if the scorer fails again.
         """

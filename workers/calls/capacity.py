@@ -24,11 +24,15 @@ _BUSY_MEMORY_S = 60
 
 @dataclass(slots=True, eq=False)
 class Ticket:
+    """One call in flight."""
+
     sent_at: float
     ahead: int  # calls in flight when it was sent
 
 
 class Capacity:
+    """Learns `limit`, the number of calls to keep in flight at one server."""
+
     def __init__(self, most: int, first: int) -> None:
         self.limit = min(first, most)
         self._most = most
@@ -52,7 +56,7 @@ class Capacity:
         self._ends.append(now)
 
     def refused_as_busy(self, ticket: Ticket, now: float) -> bool:
-        """Whether our other calls were the cause. Call it after `ended`."""
+        """Lower the limit, and return True, if our other calls made the server busy. Call it after `ended`."""
         if not ticket.ahead:
             return False
         self.limit = max(1, min(self.limit, len(self._in_flight), ticket.ahead))
@@ -60,7 +64,7 @@ class Capacity:
         return True
 
     def replied(self, ticket: Ticket, model: str, reply: Reply, tokens: tuple[int, int], now: float) -> float:
-        """Returns the seconds that the call waited in the server's queue. Call it before `ended`."""
+        """Learn from a reply, and return how long its call waited in the server's queue. Call it before `ended`."""
         took_s = now - ticket.sent_at
         if took_s < _QUICK_S:
             self._allow(self.limit + 1, now)
@@ -102,7 +106,7 @@ class Capacity:
         return work * self._best_pace[model]
 
     def _overtaken(self, ticket: Ticket, working_s: float) -> int:
-        """Calls that were sent close together may have arrived in any order."""
+        """How many earlier calls are still out. Those sent just before it do not count: they may have arrived later."""
         count = 0
         for other in self._in_flight:
             if other.sent_at > ticket.sent_at - working_s / 2:
@@ -124,6 +128,6 @@ class Capacity:
         return most
 
     def _slot_freed_at(self, ticket: Ticket) -> float:
-        """In a full server, as many calls end during one call as it has other slots."""
+        """When the server began this call. In a full server, one call ends in each other slot during a call."""
         slots = statistics.median_high(self._shown) if self._has_a_queue else self._slots
         return self._ends[-slots] if slots <= len(self._ends) else ticket.sent_at

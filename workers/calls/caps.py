@@ -1,4 +1,4 @@
-"""The max_tokens that each call of a queue is sent with: what `auto` asks for, within what the server has room for."""
+"""The max_tokens of each call to one model: what `auto` asks for, within what the server has room for."""
 
 import time
 from collections import defaultdict
@@ -25,7 +25,7 @@ class Caps:
         self._longest_prompt = (0, 0)  # our estimate, and the server's count
 
     def choose(self, call: Call, account_room: int | None) -> None:
-        """For a call under `auto`. `account_room` is what the account's limit on tokens leaves for the reply."""
+        """Set the cap of a call under `auto`. `account_room` is what the account's token limit leaves for the reply."""
         cap = max(self._auto[call.setup].cap_for(call.input_estimate), call.least_cap, 2 * thinking_budget(call.params))
         call.set_cap(cap)
         self._lower(call, self._limits.get("output_limit"), "output_limit")
@@ -33,7 +33,7 @@ class Caps:
             self._lower(call, max(account_room, 1), "max_tokens")
 
     def fit(self, call: Call, default_cap: int | None) -> None:
-        """To the limits that refusals have stated, so that not every call has to be refused first."""
+        """Lower the cap to the limits that earlier refusals stated, so that not every call is refused first."""
         if not self._limits or call.refits or not (call.cap or default_cap):
             return
         if time.monotonic() > self._limits_until:
@@ -43,7 +43,7 @@ class Caps:
             self._lower(call, room, kind, default_cap)
 
     def refit(self, call: Call, limit: Limit, default_cap: int | None) -> bool:
-        """After a refusal. False where no lower cap would help."""
+        """Lower the cap of a call that was refused for its size. Returns False where no lower cap would help."""
         cap = call.cap or default_cap
         if not cap or call.refits >= _MOST_REFITS:
             return False
@@ -66,7 +66,7 @@ class Caps:
         return guess >= _LEAST_GUESS_TOKENS and self._lower(call, guess, limit.kind, default_cap)
 
     def learn(self, call: Call, reply: Reply, output_tokens: int) -> None:
-        """Also says in the reply what cut it, where that was a limit that the cap had been fitted to."""
+        """Learn from a reply's length. If a server's limit had lowered the cap that cut it, `reply.cut_by` names it."""
         if reply.input_tokens and call.input_estimate > self._longest_prompt[0]:
             self._longest_prompt = (call.input_estimate, reply.input_tokens)
         if call.is_auto:
@@ -78,7 +78,7 @@ class Caps:
                 reply.cut_by = call.cap_fitted_to
 
     def _likely_room(self, call: Call, window: int) -> int | None:
-        """None where only the server's own count is good enough."""
+        """The tokens that the context leaves for the reply. None where our estimate of the prompt is too rough."""
         estimate, counted = self._longest_prompt
         if not estimate:
             return None

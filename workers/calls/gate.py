@@ -1,4 +1,4 @@
-"""Between an account's queues and its provider: no call passes without a permit from the limits, and a free slot."""
+"""Stands between an account's queues and its provider. A call passes only with a permit and a free slot."""
 
 import math
 import time
@@ -12,7 +12,7 @@ from workers.limits import daily
 from workers.limits.lease import Lease
 from workers.usage import UsageLog
 
-LOOK_AHEAD_S = 0.08  # of calls that are cleared before a slot frees up for them
+LOOK_AHEAD_S = 0.08  # calls get their permits this long before a slot is free for them
 _LATEST_S = 1.0  # no call goes later than this, since a 429 to another worker may have paused the account
 _LIMITED_S = 1.0
 _BRISK_PACE = 2.0  # calls a second, at which a permit kept in hand is used before it lapses
@@ -33,17 +33,18 @@ class Gate:
         return sum(queue.unsent() for queue in self._queues.values())
 
     def limit_requests(self, account: Account, now: float, reach_s: float, may_call: bool) -> list[LimitRequest]:
+        """Take as many waiting calls as there will be slots for, to be checked against the limits."""
         self._measure_pace(now, reach_s)
         ready = []
         if may_call and now >= self.ready_at:
             ready = [queue for queue in self._queues.values() if queue.waiting and now >= queue.ready_at]
         room = self._room(ready, now)
         requests = {}
-        for queue in sorted(ready, key=ModelQueue.place):
+        for queue in sorted(ready, key=ModelQueue.priority):
             if room <= 0:
                 break
             wanted = self._wanted_by(queue, account, room, now)
-            if now < queue.limited_until:  # it may get none, and must leave some to the others
+            if now < queue.limited_until:  # a limited model must leave room for the others
                 wanted = min(wanted, math.ceil(room / len(ready)))
             calls = queue.take(wanted)
             room -= len(calls)
@@ -56,6 +57,7 @@ class Gate:
         return list(requests.values())
 
     def apply_grant(self, request: LimitRequest, now: float) -> None:
+        """Give a permit to each call that was granted, and put the others back in their queue."""
         queue, grant = request.queue, request.grant
         queue.asking, queue.may_be_late = 0, grant.may_be_late
         queue.minute.metered |= grant.metered
@@ -112,6 +114,7 @@ class Gate:
         return min((at for at in times if at > now), default=math.inf)
 
     def drop_lapsed(self, now: float) -> None:
+        """Take back the permits of calls that have missed their time to be sent."""
         for queue in self._queues.values():
             if not queue.booked or queue.booked[0][1].booking.closes_at >= now:
                 continue
@@ -123,13 +126,17 @@ class Gate:
                 self._void_in(queue, lapsed.__contains__)
 
     def void(self, of: Callable[[Call], bool]) -> None:
+        """Take back the permits of the calls that `of` picks, and put those calls back in their queue."""
         for queue in self._queues.values():
             self._void_in(queue, of)
 
     def settle(
         self, queue: ModelQueue, permit: Permit, requests: int, tokens: int | None, least_charge: int = 0
     ) -> None:
-        """`tokens` is None where nobody knows what the call used, so that its reservation stands."""
+        """Correct the limits' counts from what a call reserved to what it used.
+
+        `tokens` is None where its use is unknown, and the reservation then stands.
+        """
         if tokens is None:
             extra_tokens = 0
         else:
@@ -154,7 +161,7 @@ class Gate:
             queue.put_first(call)
 
     def _room(self, ready: list[ModelQueue], now: float) -> int:
-        """For the slots that are free, and for those that will be by the time that a booking made now is due."""
+        """How many more calls to book: one for each slot that is free, or will be when a new booking is due."""
         if not ready:
             return 0
         booked_until = max((queue.booked[-1][1].booking.opens_at for queue in ready if queue.booked), default=now)

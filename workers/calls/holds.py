@@ -1,4 +1,4 @@
-"""What holds a queue's calls back. Workers report it, so that the feeder can move work and `status` can say why."""
+"""What holds a model's calls back. Workers report it, so that the feeder can move work and `status` can say why."""
 
 from orchestrator.dispatch.snapshot import Hold, HoldKind
 from workers.calls.model_queue import ModelQueue
@@ -17,7 +17,10 @@ def hold_of(account: str, queue: ModelQueue, account_ready_at: float, now: float
 
 
 def late_in(queue: ModelQueue, taken_before: float) -> set[int]:
-    """A call that has met faults is left out: moved, it would begin its attempts again, and might never fail."""
+    """The batches with a call that has waited too long, and so may move to another account.
+
+    A call that has met faults is left out: moved, it would begin its attempts again, and might never fail.
+    """
     return {call.batch.id for call in queue.waiting if call.batch.taken_at < taken_before and not call.attempts}
 
 

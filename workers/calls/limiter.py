@@ -1,4 +1,4 @@
-"""Clears the calls of all this worker's accounts with their limits, in one round trip at a time."""
+"""Checks the calls of all this worker's accounts against their rate limits, in one round trip at a time."""
 
 import asyncio
 import time
@@ -24,19 +24,21 @@ _DAILY_MEMORY_S = 5.0
 
 @dataclass(slots=True)
 class LimitRequest:
-    """One queue's part in a round."""
+    """One model's calls in one round, and what the limits granted them."""
 
     queue: ModelQueue
     calls: list[Call]
     tokens: list[int]
     minute_request: dict[str, Any]
     day: date
-    daily_request: dict[str, Any] | None  # None where it has no daily limit
+    daily_request: dict[str, Any] | None  # None where the account and model have no daily limit
     grant: Grant = field(default_factory=lambda: Grant([], _OUTAGE_WAIT_S))
-    within_daily_limit: int | None = None  # of the calls granted; None where Postgres could not say
+    within_daily_limit: int | None = None  # how many of the granted calls; None if Postgres could not say
 
 
 class LimiterClient(Protocol):
+    """What the limiter needs of an account's runner."""
+
     def limit_requests(self, now: float) -> list[LimitRequest]: ...
 
     def apply_grant(self, request: LimitRequest) -> None: ...
@@ -57,7 +59,7 @@ class Limiter:
         self._wake.set()
 
     def reach_s(self, now: float) -> float:
-        """How far ahead calls must be booked. Near both services it is 0."""
+        """How far ahead calls must be booked. It is 0 for a worker that is near Redis and Postgres."""
         return self._minute.reach_s(self._daily_s(now))
 
     async def run(self) -> None:

@@ -21,23 +21,23 @@ class ModelQueue:
         self.lease = Lease(account, provider_model, self.unsent, wake)  # where the model has a concurrency of its own
         self.waiting: deque[Call] = deque()
         self.asking = 0  # calls that the limits are being asked about
-        self.booked: deque[tuple[Call, Permit]] = deque()  # cleared by the limits, earliest first
+        self.booked: deque[tuple[Call, Permit]] = deque()  # calls with a permit, earliest first
         self.may_be_late = 0  # see Grant
         self.limited_until = 0.0  # a limit has lately held its calls back
-        self.limited_alone = False  # and not the account's other models
+        self.limited_alone = False  # that limit is this model's own, not the account's
         self.backing_off: dict[Call, asyncio.TimerHandle] = {}
         self.ready_at = 0.0
         self.replies = 0
         self.faults_in_a_row = 0
-        self.throttled_since: float | None = None  # with no reply since
-        self.throttled_rounds = 0  # in that time
+        self.throttled_since: float | None = None  # the first 429 since the last reply
+        self.throttled_rounds = 0  # of 429s since then
         self.throttled_at = 0.0
         # While a health check is out no other call is made. Calls that would otherwise fail wait for its result.
         self.health_check: Call | None = None
         self.awaiting_health_check: list[Call] = []
         self.caps = Caps()
         self.cuts = CutDetector()
-        self.sweeps: set[int] = set()  # that it has had calls of
+        self.sweeps: set[int] = set()  # the sweeps whose calls it has had
         self._input_scale = 1.0
         self._longest_output = 0
 
@@ -50,20 +50,20 @@ class ModelQueue:
         return self.lease.free(now)
 
     def count_throttled_round(self, sent_at: float, now: float) -> None:
-        """Calls that were already out when the first was refused are of the same round."""
+        """Count a 429. Calls that were already out when the first was refused are of the same round."""
         if self.throttled_since is None:
             self.throttled_rounds = 0
         if sent_at >= self.throttled_at:
             self.throttled_rounds += 1
             self.throttled_at = now
 
-    def place(self) -> tuple[bool, int]:
-        """Among the account's queues: urgent calls first, and then in the feeder's order."""
+    def priority(self) -> tuple[bool, int]:
+        """The sort key among an account's queues: urgent calls first, and then the feeder's order."""
         batch = self.waiting[0].batch
         return not batch.urgent, batch.id
 
     def put_first(self, call: Call) -> None:
-        """At the front of the queue, but behind a health check and the urgent calls."""
+        """Put a call at the front of the queue, but behind a health check and the urgent calls."""
         index = 0
         while index < len(self.waiting) and (self.waiting[index].batch.urgent or self.waiting[index].job is None):
             index += 1
@@ -87,7 +87,7 @@ class ModelQueue:
         return removed
 
     def token_ceiling(self, account: Account) -> int | None:
-        """The most that one call can reserve."""
+        """The most tokens that one call can reserve."""
         own = account.limits_of(self.provider_model)
         return min(filter(None, [account.limits.tpm, account.limits.tpd, own.tpm, own.tpd]), default=None)
 
@@ -96,19 +96,19 @@ class ModelQueue:
         return int(call.input_estimate * self._input_scale) + output_tokens
 
     def lost_output_tokens(self, call: Call, default_cap: int | None) -> int:
-        """Guessed of a reply that never came. It is the long ones that time out, so as long as the longest so far."""
+        """Guess the length of a reply that never came. Long ones time out, so it takes the longest so far."""
         cap = call.cap or default_cap
         if not self._longest_output:
             return cap or UNCAPPED_OUTPUT_TOKENS
         return min(self._longest_output, cap or self._longest_output)
 
     def is_guessing(self, account: Account) -> bool:
-        """Nothing yet says how long the next reply may be, though a token limit depends on it."""
+        """Whether a token limit applies, but nothing yet says how long the next reply may be."""
         uncapped = not (self.waiting[0].cap or account.preset.default_max_tokens)
         return uncapped and not self.replies and self.token_ceiling(account) is not None
 
     def learn(self, call: Call, input_tokens: int, output_tokens: int) -> None:
-        """A tokenizer or chat template may be hungrier than the estimate allows for."""
+        """Scale later reservations, since a tokenizer or chat template may use more tokens than we estimate."""
         if call.job is not None:
             self._input_scale = max(self._input_scale, input_tokens / call.input_estimate)
             self._longest_output = max(self._longest_output, output_tokens)

@@ -1,4 +1,4 @@
-"""What follows from each way that a call can end."""
+"""What a worker does after each way that a call can end: store, retry, fail, park or halt."""
 
 import asyncio
 import logging
@@ -97,7 +97,7 @@ class Reactions:
         metrics.cost.inc(row["cost_usd"] or 0)
 
     def _window_that_cut(self, call: Call, queue: ModelQueue, reply: Reply) -> int | None:
-        """A window that has just come to light also voids the replies that it cut before."""
+        """The context window, if the server cut this prompt to it. A new window also fails the jobs it cut before."""
         known, chars = queue.cuts.window, prompt_chars(call.messages)
         if not reply.input_tokens or not queue.cuts.was_cut(chars, reply.input_tokens, reply.cached_tokens or 0):
             return None
@@ -149,6 +149,7 @@ class Reactions:
         self._recorder.record("lost_calls", call.lost_row(cause, output_tokens))
 
     def hand_back(self, call: Call, queue: ModelQueue) -> None:
+        """Return a job to the backlog. If it is a health check, the calls that waited for it are sent again."""
         if call.job is not None:
             self._recorder.release(call.batch, call.job)
             return
@@ -167,6 +168,7 @@ class Reactions:
         self._park(scope, "daily_limit", reason, wait_s, wait_s)
 
     def _provider_answers(self, call: Call, queue: ModelQueue) -> None:
+        """Note that the provider is up. After a health check, the calls that waited for it fail."""
         queue.faults_in_a_row, queue.throttled_since = 0, None
         if call.batch.probe:
             self._recorder.record("unparks", {"account": self._runner.name, "provider_model": queue.provider_model})
@@ -187,7 +189,7 @@ class Reactions:
             self._runner.send_again(queue.health_check, queue)
 
     def _retry(self, call: Call, queue: ModelQueue, fault: Fault) -> None:
-        """A job fails only where the provider is known to answer others. Otherwise it is the provider that is down."""
+        """Send a call again after a backoff. Its job fails only if the provider is known to answer other calls."""
         call.attempts, call.last_fault = call.attempts + 1, fault.message
         queue.faults_in_a_row += 1
         exhausted = call.attempts >= MAX_ATTEMPTS
@@ -218,6 +220,7 @@ class Reactions:
         self._recorder.end(call.batch, "failures", row)
 
     def _rejected(self, call: Call, queue: ModelQueue, fault: Fault) -> None:
+        """Decide whether a rejection is the prompt's fault, or whether the provider rejects every call."""
         was_refused = fault.from_provider and not fault.maybe_billed
         if call.job is None and was_refused and self._refusals.confirmed_by(queue.provider_model, fault):
             self._refuses_every_call(call, queue, fault.message)
@@ -247,7 +250,7 @@ class Reactions:
                 self._check_health(each, each.waiting[0].batch)
 
     def _refuses_every_call(self, check: Call, queue: ModelQueue, reason: str) -> None:
-        """Only this model is parked. Each of the account's others has a check of its own."""
+        """Park this model alone. Each of the account's other models has a health check of its own."""
         where = {"sweep": check.batch.sweep_id, "account": self._runner.name, "provider_model": queue.provider_model}
         self._recorder.record("refusals", where | {"gist": gist(reason), "varying_words": VARYING_WORDS})
         self._park(queue, "refused", reason, *_REFUSED_WAIT_S)
@@ -262,6 +265,7 @@ class Reactions:
         self._refuse(call, queue, reason, _BAD_PARAMETER_WEIGHT)
 
     def _refuse(self, call: Call, queue: ModelQueue, reason: str, weight: int, failure: Failure | None = None) -> None:
+        """Fail the job. If many fail before any has a reply, halt the model on this account."""
         batch, name = call.batch, self._runner.name
         if batch.recalled:  # perhaps for this very reason, and another account may take it
             self.hand_back(call, queue)
@@ -299,7 +303,7 @@ class Reactions:
         wait_s: float | None = None,
         longest_s: float | None = None,
     ) -> None:
-        """With no queue, the whole account. With no wait, until the user acts."""
+        """Park one model, or the whole account if `queue` is None. With no `wait_s`, it lasts until the user acts."""
         name, model = self._runner.name, queue.provider_model if queue else ""
         park = {"account": name, "provider_model": model, "kind": kind, "reason": reason}
         announcement = describe_park(name, model, kind, reason)

@@ -16,7 +16,7 @@ STREAK_TO_CHECK_IF_EXPLAINED = 20
 
 
 class Refusals:
-    """Of one account. The dicts are by the provider's model id, and the sets hold the gists of messages."""
+    """One account's refusals. The dicts are by the provider's model id, and the sets hold the gists of messages."""
 
     def __init__(self) -> None:
         self._streaks: dict[str, dict[int, float]] = {}  # when each prompt was refused, by its hash
@@ -42,7 +42,10 @@ class Refusals:
         return fault.prompt_specific or names_a_parameter or was_blamed
 
     def replied(self, model: str, sent_at: float) -> None:
-        """A reply says nothing of the refusals that came after its call was sent."""
+        """End the model's streak.
+
+        Refusals that came after the call was sent stay, as the reply says nothing of them.
+        """
         streak = self._streaks.pop(model, None)
         if streak:
             self._streaks[model] = {prompt: at for prompt, at in streak.items() if at > sent_at}
@@ -57,7 +60,7 @@ class Refusals:
         return True
 
     def blame_the_prompts(self, model: str) -> None:
-        """A health check did not meet their refusal."""
+        """Note that a health check was not refused as the jobs were, so their prompts are the cause."""
         self._streaks.pop(model, None)
         checked = self._being_checked.pop(model, None)
         if checked:

@@ -35,7 +35,7 @@ _FAR_FIRST_JOBS = 32  # growing from one would take a far worker many seconds
 
 
 class AccountRunner:
-    """A call waits in its model's queue, is cleared by the limits, and is sent once a slot is free."""
+    """A call waits in its model's queue, gets a permit from the limits, and is sent once a slot is free."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class AccountRunner:
         self.name, self.account, self.runtime = name, account, runtime
         self.queues: dict[str, ModelQueue] = {}
         self.metrics = AccountMetrics(name)
-        self.room = 1.0  # for so many more jobs; read by the intake's thread
+        self.room = 1.0  # how many more jobs it wants; the intake's thread reads it
         self.models_with_work: Collection[str] = ()  # with batches on their way to any worker
         self._tasks, self._limiter, self._leases = tasks, limiter, leases
         self._channels = [open_channel(name, account)]  # the last is in use; others have calls to finish
@@ -169,7 +169,7 @@ class AccountRunner:
             await channel.close()
 
     def _is_funded(self, call: Call, funded_usd: float) -> bool:
-        """A call that may cost more than its budget set aside goes back, until the feeder has set aside enough."""
+        """Whether the budget covers the call. If not, its job goes back until the feeder has set aside enough."""
         batch = call.batch
         most_usd = batch.tariff.cost_usd(call.input_estimate, call.cap) if batch.tariff and call.cap else 0
         if call.job is None or most_usd <= _ABOVE_THE_FUNDS * funded_usd:
@@ -204,7 +204,7 @@ class AccountRunner:
         self._looked_at = now
 
     def _update_room(self, now: float) -> None:
-        """More work is left to other workers while this one has enough.
+        """Work out how many more jobs to take, so that the rest is left to other workers.
 
         A model that is held up does not count, unless no other has work: the next batch may be for one that can move.
         """
@@ -313,7 +313,10 @@ class AccountRunner:
 
 
 def _capacity_of(account: Account) -> Capacity | None:
-    """A server that wants a key is likely to be shared by many, so it is given all the calls until it shows a queue."""
+    """None where the concurrency is known.
+
+    A server that wants a key is likely to be shared by many, so it is given all the calls until it shows a queue.
+    """
     if not account.may_queue:
         return None
     first_limit = account.concurrency if account.key_variables else FIRST_SELF_HOSTED_LIMIT

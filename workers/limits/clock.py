@@ -4,7 +4,7 @@ import math
 
 
 class RedisClock:
-    """Each answer was made between the asking and the hearing. That bounds how far the two clocks are apart."""
+    """Redis read its clock between our request and its answer, which bounds how far the two clocks are apart."""
 
     def __init__(self) -> None:
         self._least_lead_s, self._most_lead_s = -math.inf, math.inf

@@ -1,4 +1,4 @@
-"""The limits of a day: counters in Postgres, so that they outlive workers and Redis."""
+"""The daily limits. Their counters are in Postgres, so that they outlive workers and Redis."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo

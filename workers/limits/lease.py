@@ -44,7 +44,7 @@ class Lease:
         return min(demand, max_in_flight or demand)
 
     def request(self, max_in_flight: int | None) -> Row:
-        self.is_stored = True  # perhaps, even if no answer comes
+        self.is_stored = True  # Postgres may store it even if its answer is lost
         return {
             "account": self.key[0],
             "model": self.key[1],
@@ -64,7 +64,7 @@ class Lease:
 
 
 class Leases:
-    """Renews all that are in use in one query."""
+    """Renews all the leases that are in use, in one query."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
@@ -73,7 +73,7 @@ class Leases:
         self._wake = asyncio.Event()
 
     def want(self, lease: Lease) -> None:
-        """To be called when its demand may have risen."""
+        """Keep the lease renewed. Call it whenever the lease's demand may have risen."""
         self._in_use.add(lease)
         if lease.could_grow(self._runtime.max_in_flight):
             self.renew_soon(lease)

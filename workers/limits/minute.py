@@ -1,4 +1,4 @@
-"""The way to the limits of a minute, which limits.lua keeps for all workers."""
+"""The client of limits.lua, which keeps the per-minute limits for all workers."""
 
 import time
 from collections import Counter
@@ -30,12 +30,14 @@ class Booking(NamedTuple):
 
 
 class Grant(NamedTuple):
+    """The script's answer for one model."""
+
     bookings: list[Booking]
     wait_s: float  # before there is room for the next call
-    account_waits: bool = True  # and not this model alone
+    account_waits: bool = True  # False where only this model waits
     paused: bool = False  # by a 429, so that earlier bookings are void too
     may_be_late: int = 0  # so many calls may still go once their time has passed, since the limit has room for them
-    metered: bool = False
+    metered: bool = False  # a token limit applies, so unused reservations must be refunded
 
 
 class MinuteReports:
@@ -58,7 +60,7 @@ class MinuteReports:
             self._settled[tenth] += extra_tokens
 
     def forget_settled(self) -> None:
-        """A Redis that has lost a reservation would take its refund off other calls' tokens."""
+        """Drop the pending refunds. A Redis that has lost a reservation would take them off other calls' tokens."""
         self._settled.clear()
 
     def throttled(self, booking: Booking, wait_s: float | None) -> None:
@@ -70,7 +72,7 @@ class MinuteReports:
         self.sent -= 1
 
     def request(self, account: Account, tokens: list[int], held: int) -> dict[str, Any]:
-        """For calls that reserve these tokens, in order, while `held` others are booked. It takes the reports along."""
+        """The script's input for calls that reserve `tokens`, while `held` others are booked. It clears the reports."""
         hint = self.hint or RateHint()
         request = {
             "account": self._account,
@@ -134,7 +136,7 @@ class MinuteLimits:
         ]
 
     def _lead_s(self, then_s: float) -> float:
-        """From Redis's answer until this worker can act on it."""
+        """The time from Redis's answer until this worker can act on it."""
         return self.trips.p80_s - self.trips.min_s / 2 + then_s
 
     def _booking(self, at_ms: int, earliest_ms: int, now_ms: int) -> Booking:
@@ -148,5 +150,5 @@ def _per_minute(limits: Limits) -> dict[str, Any]:
 
 
 def _without_nulls(**values: Any) -> dict[str, Any]:
-    """In Lua, JSON's null is true."""
+    """Leave out the empty values, since in Lua JSON's null is true."""
     return {name: value for name, value in values.items() if value}

@@ -69,7 +69,7 @@ class BatchApi:
         return payloads.encode(self.form.line(custom_id, self._account.dialect.body(self._model, call.messages, sent)))
 
     def outcome(self, call: Call, result: LineResult) -> Reply | Fault:
-        """What a direct call with this answer would have come to."""
+        """Read one line's result as the Reply or Fault that a live call would have given."""
         _, max_tokens = parameters_to_send(call.params, self._account.preset, self.usual_token_field)
         body: bytes | None = payloads.encode(result.body)
         if body and len(body) > MAX_REPLY_BYTES:
@@ -100,7 +100,7 @@ class BatchApi:
         return file_id
 
     async def _wait_until_processed(self, file_id: str, data: Any) -> None:
-        """Azure refuses a batch whose file it is still taking in."""
+        """Wait for an uploaded file, since Azure refuses a batch whose file it is still processing."""
         give_up_at, wait_s = time.monotonic() + self._account.timeout_s, _FIRST_FILE_POLL_S
         while mapping(data).get("status") in ("pending", "running") and time.monotonic() < give_up_at:
             await asyncio.sleep(wait_s)
@@ -111,12 +111,12 @@ class BatchApi:
             raise self._unexpected("a processed file", data)
 
     async def discard(self, file_id: str) -> None:
-        """Providers cap the files that they keep. One that stays behind loses no answer."""
+        """Delete an uploaded file, since providers cap how many they keep. A failure here loses no answer."""
         with suppress(BatchError):
             await self._ask("DELETE", f"/files/{quote(file_id, safe='')}")
 
     async def create(self, body: IO[bytes], before_last_byte: Callable[[], Awaitable[None]]) -> RemoteBatch:
-        """A request that lacks its last byte creates nothing, however long the rest took to send."""
+        """Create the batch. Nothing is created without the last byte, so `before_last_byte` can record the intent."""
         size = body.seek(0, 2)
         body.seek(0)
 
@@ -147,7 +147,7 @@ class BatchApi:
         return [self._batch_in(each) for each in listed], following
 
     async def results(self, remote: RemoteBatch) -> AsyncGenerator[LineResult, None]:
-        """Lines that cannot be read are left out."""
+        """Stream a batch's results, without the lines that cannot be read."""
         for path in remote.result_paths:
             with self._as_batch_errors():
                 async with self._http.stream("GET", self._url(path), headers={"Accept": "*/*"}) as response:

@@ -57,7 +57,7 @@ class Collector:
         await self._settle_faults()
 
     async def _store_replies(self, results: dict[int, LineResult]) -> None:
-        """Expired and cancelled lines stay open, and go back to the queue when the batch is closed."""
+        """Store the answered lines. Expired and cancelled ones stay open, and go back when the batch is closed."""
         calls = await self._store.calls([job for job, result in results.items() if result.ending == "answered"])
         if calls:
             await self._store.settle([], await asyncio.to_thread(self._score, calls, results))
@@ -78,7 +78,7 @@ class Collector:
         return replies
 
     async def _settle_faults(self) -> None:
-        """A job is blamed only where the provider answers others."""
+        """Fail or retry the lines that met faults. A job is blamed only where the provider answers others."""
         batch, faulted = self._store.batch, self._faulted
         rejections = sum(each.fault.reaction == "bad_prompt" and not each.fault.prompt_specific for each in faulted)
         rejects_all = not batch.replies and rejections >= _REJECTIONS_TO_HALT

@@ -7,6 +7,7 @@ from workers.provider_batches.store import BatchRow
 
 
 def key_mark(key: str | None, batch: BatchRow) -> str:
+    """A short salted hash, by which the key that sent a batch is recognised without being stored."""
     return hashlib.blake2b((key or "").encode(errors="replace"), key=batch.token.encode(), digest_size=3).hexdigest()
 
 
@@ -15,7 +16,7 @@ def was_sent_with(key: str | None, batch: BatchRow) -> bool:
 
 
 def keys_for(batch: BatchRow) -> list[str | None]:
-    """The key that sent it. Failing that, the account's others, which may be of the same project."""
+    """The keys to try: the one that sent the batch, or else the account's others, which may be of the same project."""
     then, now = parse_account(batch.config), parse_account(batch.current_config)
     at_hand = [*then.keys_at_hand().values(), *now.keys_at_hand().values()]
     keys: list[str | None] = list(dict.fromkeys(at_hand))

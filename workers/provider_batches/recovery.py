@@ -1,4 +1,4 @@
-"""Finds a batch whose creation was asked for, but never answered.
+"""Finds a batch at the provider after the request that created it got no answer.
 
 No provider creates a batch idempotently. OpenAI's list shows our token. Anthropic's shows only a time and a count of
 lines, so a batch that fits both is a candidate until it ends, when the ids in its results tell.
@@ -41,7 +41,7 @@ async def find_unconfirmed(store: BatchStore, api: BatchApi) -> Match:
 
 
 async def _made_since(batch: BatchRow, api: BatchApi) -> list[RemoteBatch]:
-    """It compares the provider's times only with each other, so this machine's clock may be wrong."""
+    """The batches made since ours was sent. Only the provider's times are compared, as our clock may be wrong."""
     since = batch.newest_before or 0
     listed: list[RemoteBatch] = []
     cursor: dict[str, str] | None = {}

@@ -18,7 +18,7 @@ _LEAST_GUESSED_TOKENS = 20_000
 
 
 async def react(store: BatchStore, fault: Fault) -> None:
-    """Keeps the feeder from planning the same batch again at once."""
+    """Park, halt or learn a limit, so that the feeder does not plan the same batch again at once."""
     if _QUEUE_IS_FULL.search(fault.message):
         await _learn_the_queue(store, fault)
     elif fault.reaction == "quota" or "billing hard limit" in fault.message.lower():

@@ -15,7 +15,7 @@ _FRAMING_BYTES = 1000  # kept free for what surrounds the lines in a request
 
 
 async def send(store: BatchStore, api: BatchApi, key_mark: str, on_intent: Callable[[], None]) -> None:
-    """The batch is then `submitted`, or closed if none of it was left to send. `on_intent` may raise to stop it."""
+    """Submit the batch, or close it if none of it is left to send. `on_intent` may raise to stop it."""
     batch = store.batch
     token_field = batch.token_field or api.usual_token_field
     with tempfile.TemporaryFile() as file:
@@ -49,7 +49,10 @@ async def send(store: BatchStore, api: BatchApi, key_mark: str, on_intent: Calla
 
 
 async def _write_lines(store: BatchStore, api: BatchApi, token_field: str, file: IO[bytes]) -> bool:
-    """Lines that do not fit, or that have been answered meanwhile, leave the batch. False if all do."""
+    """Write the requests to `file`, and return whether there are any.
+
+    Lines that do not fit, or that have been answered meanwhile, leave the batch.
+    """
     if api.form.creation:  # a JSONL file, to be uploaded
         opening, separator, closing = b"", b"\n", b"\n"
     else:  # the body of the request that creates the batch

@@ -21,7 +21,7 @@ class ProviderBatchStage:
     def __init__(
         self, runtime: Runtime, database_url: str, only_sweep: int | None, accounts: Callable[[], list[str]]
     ) -> None:
-        """`accounts` gives those that the worker serves now: none once it is stopping."""
+        """`accounts` gives the accounts that the worker serves: none once it is stopping."""
         self._runtime, self._only_sweep, self._accounts = runtime, only_sweep, accounts
         self._database = Database(database_url)  # it connects at the first step
         self._in_hand: set[int] = set()
@@ -29,7 +29,7 @@ class ProviderBatchStage:
 
     @property
     def may_stop(self) -> bool:
-        """Any other step is simply taken again, but a batch whose id was not stored has to be searched for."""
+        """False while a batch is being created, as one whose id was not stored has to be searched for."""
         return not self._being_created
 
     async def run(self) -> None:

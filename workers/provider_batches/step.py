@@ -140,7 +140,7 @@ class BatchStep:
         await self._store.close()
 
     async def _could_not_follow(self, error: BatchError) -> None:
-        """The provider may have the batch, so it is never given up unless the user says so."""
+        """Try again later. The provider may have the batch, so it is given up only if the user says so."""
         fault, troubles = error.fault, self._batch.troubles + 1
         problem = fault.message
         if error.status in (401, 403, 404) and not self._has_its_key():

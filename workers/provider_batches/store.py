@@ -69,7 +69,7 @@ class BatchRow:
         return f"{self.token}-{job}"
 
     def job_of(self, custom_id: str) -> int | None:
-        """None for a line of another batch."""
+        """The job that a line's id names. None for a line of another batch."""
         token, _, job = custom_id.partition("-")
         if token == self.token and job.isdecimal() and len(job) <= 18:
             return int(job)
@@ -99,7 +99,7 @@ class BatchStore:
             setattr(self.batch, name, columns[name])
 
     async def calls(self, jobs: Sequence[int]) -> list[Call]:
-        """Those of these lines that are not yet settled, with the caps that they were given."""
+        """The calls of these jobs, with the caps that they were sent with. Settled lines are left out."""
         batch = self.batch
         if batch.spec is None or batch.setups is None:
             return []
@@ -120,7 +120,7 @@ class BatchStore:
         return [_call(row, batch.setups[str(row["setup"])], held) for row in rows]
 
     async def settle(self, endings: Sequence[Row], replies: Sequence[Row] = (), lost: Sequence[Row] = ()) -> None:
-        """An ending names a `job`. With an `error` the job fails, and with none it goes back to the queue."""
+        """Take lines out of the batch. An ending's `job` fails if it has an `error`, and otherwise waits again."""
         rows = [*endings, *({"job": reply["id"]} for reply in replies)]
 
         def write_all(db: Connection) -> None:
@@ -134,7 +134,7 @@ class BatchStore:
     async def park(
         self, kind: ParkKind, reason: str, waits_s: tuple[float, float] | None = None, *, model_only: bool = False
     ) -> None:
-        """`waits_s` is the first wait and the longest. With none, until the user acts."""
+        """Park the account or model. `waits_s` is the first wait and the longest; with None, until the user acts."""
         model = self.batch.provider_model if model_only else ""
         wait_s, longest_s = waits_s or (None, None)
         park = {"provider_model": model, "kind": kind, "reason": reason, "wait_s": wait_s, "longest_s": longest_s}
@@ -148,7 +148,7 @@ class BatchStore:
         announcements.warning("%s", message)
 
     async def wait(self, wait_s: float, problem: str | None = None, *, troubles: int = 0, stuck: bool = False) -> None:
-        """Ends the step."""
+        """End this step, and make the next one due in `wait_s`."""
         await self.write("end_step", wait_s=wait_s, problem=problem, troubles=troubles, stuck=stuck)
 
     async def close(self, problem: str | None = None) -> None:

@@ -1,11 +1,11 @@
-"""Turns for streams that come faster than they are read, so that no heartbeat, commit or other call is held up."""
+"""Makes fast streams take turns at being read, so that they hold up no heartbeat, commit or other call."""
 
 import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-LARGE_CHUNK_BYTES = 8192  # of a stream that is read as it comes, a chunk is a few events
+LARGE_CHUNK_BYTES = 8192  # a larger chunk shows that we read slower than the server writes
 _LONG_WAIT_S = 0.5
 
 

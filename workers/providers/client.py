@@ -63,7 +63,7 @@ class Prepared:
 
 
 class ProviderClient:
-    """Use it from one event loop. It sets no limit of its own on calls in flight."""
+    """Calls one endpoint, from one event loop. It sets no limit of its own on calls in flight."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.backlog = Backlog()
@@ -81,7 +81,7 @@ class ProviderClient:
     async def call(
         self, model_id: str, messages: Messages, params: Mapping[str, Any], key: str | None
     ) -> Reply | Fault:
-        """Never raises, unless it is cancelled."""
+        """Send one request. Every failure comes back as a Fault: it raises only if it is cancelled."""
         try:
             prepared = self._prepared.get((model_id, key)) or self.prepare(model_id, key)
             if isinstance(prepared, Fault):
@@ -152,13 +152,13 @@ class ProviderClient:
         return outcome
 
     def _lacks_the_api(self, dialect: Dialect, status: int, fault: Fault) -> bool:
-        """Ollama's own 404 names the model."""
+        """Whether the server does not offer this dialect. A 404 that names the model is Ollama's own."""
         if self._is_on_trial or dialect is not self._dialect:
             return not fault.prompt_specific
         return status in (404, 405) and (NO_API in fault.message or "model" not in fault.message.lower())
 
     def _turn_to(self, name: str, *, again: bool = False) -> None:
-        """A server's own API is tried once: a gateway in front of it may pass on only OpenAI's."""
+        """Switch dialect. A server's own API is tried once, since a gateway may pass on only OpenAI's."""
         if name != self._dialect.name and name in DIALECTS and (again or name not in self._dialects_tried):
             self._dialects_tried.add(name)
             self._dialect, self._is_on_trial = DIALECTS[name], not again
@@ -206,6 +206,7 @@ class ProviderClient:
         return prepared
 
     def wants_renaming(self, fault: Fault, params: Mapping[str, Any]) -> bool:
+        """Whether the server refused our name for max_tokens, and would take the other."""
         if params.get("max_completion_tokens") is not None:  # we chose no name for this call
             return False
         if not (params.get("max_tokens") or self._preset.default_max_tokens):
@@ -265,12 +266,12 @@ async def _post(
 
 
 def _cost_in(header: bytes) -> float | None:
-    """LiteLLM says 0 where it has no price, and at the start of a stream."""
+    """The cost in LiteLLM's header. It says 0 where it has no price, and at the start of a stream."""
     return amount(payloads.decode(header)) or None
 
 
 def parameters_to_send(params: Mapping[str, Any], preset: Provider, token_field: str) -> tuple[dict[str, Any], Any]:
-    """Also gives the cap on the reply, under whichever name it is sent."""
+    """The parameters in the provider's own terms, and the cap on the reply, under whichever name it is sent."""
     sent = {name: value for name, value in params.items() if value is not None and name not in _NOT_PARAMETERS}
     sent = in_own_terms(sent, preset)
     max_tokens = sent.get("max_completion_tokens")
@@ -289,7 +290,7 @@ def usual_token_field(host: str, preset: Provider) -> str:
 
 
 def _provider_at(host: str, preset: Provider) -> Provider | None:
-    """Whose address this is. An account may point one provider's name at another's server."""
+    """The provider that owns this host. An account may point one provider's name at another's server."""
     for provider in (preset, *PROVIDERS.built_in.values()):
         own_host = urlsplit(provider.base_url or "").hostname
         if own_host and f".{host}".endswith(f".{own_host}"):

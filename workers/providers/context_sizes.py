@@ -1,4 +1,4 @@
-"""The context to ask for, of a server that sets it call by call."""
+"""The context size to ask for, where a server sets it call by call."""
 
 import math
 
@@ -26,5 +26,5 @@ class ContextSizes:
         return size
 
     def forget(self, model_id: str) -> None:
-        """After an overflow, since the size may have been more than the server's memory holds."""
+        """Start again after an overflow, since the size may have been more than the server's memory holds."""
         self._sizes.pop(model_id, None)

@@ -37,7 +37,7 @@ class Deadlines:
 
     @contextmanager
     def stopped(self, deadline: asyncio.Timeout) -> Iterator[None]:
-        """For a wait that is ours and not the server's. The time-out then starts anew."""
+        """Stop the clock during a wait that is ours and not the server's. The time-out then starts again."""
         was_running = self._due_at.pop(deadline, None) or deadline in self._overdue
         self._overdue.discard(deadline)
         yield
@@ -47,7 +47,7 @@ class Deadlines:
                 self._expire()
 
     def served(self, deadline: asyncio.Timeout, sent_at: float, now: float) -> None:
-        """The call has brought text, or its whole reply."""
+        """Note that the call has brought text, or its whole reply."""
         if self._may_queue:
             self._unserved.pop(deadline, None)
             self._served_at[int(sent_at)] = now
@@ -75,6 +75,6 @@ class Deadlines:
             self._timer = loop.call_later(max(next(iter(self._due_at.values())) - now, GRAIN_S), self._expire)
 
     def _is_queued(self, deadline: asyncio.Timeout) -> bool:
-        """Calls sent within a second of each other may arrive in any order."""
+        """Whether the server still works on earlier calls. Calls sent within a second may arrive in any order."""
         sent_at = self._unserved.get(deadline)
         return sent_at is not None and any(second <= sent_at + 1 for second in self._served_at)

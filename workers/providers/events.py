@@ -21,14 +21,14 @@ _LONGEST_FIELD = len(b"retry:")
 
 
 def opens_a_stream(start: bytes) -> bool | None:
-    """Judged by the body, since gateways mislabel both kinds. None until enough of it has come."""
+    """Whether a body is a stream, or None until enough has come. Gateways get the content type wrong."""
     if _OPENING.match(start):
         return True
     return False if len(start.removeprefix(_BOM).lstrip()) >= _LONGEST_FIELD else None
 
 
 class EventStream:
-    """It raises nothing: `bug` holds what a dialect's reader raised."""
+    """Parses one stream. It raises nothing: `bug` holds what a dialect's reader raised."""
 
     def __init__(self, dialect: Dialect) -> None:
         self.text_chars = 0
@@ -59,7 +59,10 @@ class EventStream:
         return self.error is not None or self.garbled or self.bug is not None or self.too_large
 
     def feed(self, chunk: bytes) -> bool:
-        """Whether it brought text. Lines are cut as bytes, so a character that is split over chunks stays whole."""
+        """Parse a chunk, and return whether it brought text.
+
+        Lines are cut as bytes, so a character that is split over chunks stays whole.
+        """
         chars_before = self.text_chars
         self._bytes_without_text += len(chunk)
         if self._after_cr:
@@ -82,7 +85,7 @@ class EventStream:
         return True
 
     def reply(self) -> Any:
-        """At the stream's end. None where it did not finish."""
+        """The whole reply's JSON, once the stream has ended. None if it did not finish."""
         self._read_line(b"".join(self._line))  # the last line may lack its line break
         self._line.clear()
         if self.failed:

@@ -31,7 +31,7 @@ def interpret(dialect: Dialect, received: Received, max_tokens: object) -> Reply
 
 
 def dialect_fault(dialect: Dialect, task: str, error: BaseException, *, maybe_billed: bool = False) -> Fault:
-    """The job fails at once: a retry would buy a reply that meets the same bug."""
+    """The fault for a bug in a dialect. Its job fails at once: a retry would buy a reply that meets the same bug."""
     message = f"The dialect '{dialect.name}' could not {task}. {one_line(error)}"
     return Fault("bad_prompt", message, maybe_billed=maybe_billed)
 

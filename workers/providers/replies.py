@@ -14,7 +14,7 @@ _CAP_REACHED = re.compile(
 
 
 def read_reply(dialect: Dialect, data: object, max_tokens: object) -> Reply | None:
-    """None where the body holds an error, or no answer. It raises whatever a plug-in's dialect does."""
+    """The reply in a body, or None if it holds an error or no answer. It raises whatever a plug-in's dialect does."""
     if data is None or (isinstance(data, dict) and (data.get("error") or data.get("success") is False)):
         return None
     completion = dialect.read(data)
@@ -50,7 +50,10 @@ def _in_any_built_in_form(data: object) -> Completion | None:
 
 
 def _checked(completion: Completion) -> Reply:
-    """A dialect may pass a server's values on unread, and one of the wrong type would fail a whole group's commit."""
+    """Check each field's type.
+
+    A dialect may pass on what a server sent, and one bad value would fail a whole commit.
+    """
     if not isinstance(completion, Completion) or not isinstance(completion.text, str):
         raise TypeError("`read` must give None, or a Completion whose text is a string")
     return Reply(

@@ -167,7 +167,7 @@ class StreamPolicy:
         return False
 
     def _count_loss(self, model: _Model, took_s: float) -> None:
-        """Each loss puts plain calls off for longer."""
+        """Note that a plain call was lost for its length. Each loss puts plain calls off for longer."""
         self._losses += 1
         if self._losses == LOSSES_TO_TURN_THE_ACCOUNT:
             log.info("%d plain calls have timed out, so their account turns to streams.", self._losses)
@@ -204,7 +204,7 @@ def _is_lost_for_its_length(fault: Fault, took_s: float, long_s: float) -> bool:
 
 
 def _states_a_rule_on_streams(fault: Fault) -> bool:
-    """Which rule it is follows from whether the refused call was streamed."""
+    """Whether the refusal demands or forbids streams. Which it is follows from how the call was sent."""
     said = fault.message.lower()
     if fault.maybe_billed or not _ABOUT_STREAMS.search(said):
         return False

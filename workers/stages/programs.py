@@ -86,7 +86,7 @@ class ProgramStage:
             self._waiting -= 1
 
     async def _run(self, program: str, timeout_s: float) -> Row:
-        """No fault of the sandbox is the program's. If it persists, the batch goes back for any worker to try."""
+        """Run a program. The sandbox's faults are not the program's: if they persist, the batch goes back."""
         self._waiting += 1
         try:
             async with self._slots:
@@ -109,7 +109,7 @@ class ProgramStage:
             self._waiting -= 1
 
     async def _post(self, program: str, timeout_s: float) -> Row | None:
-        """None where the pool is full."""
+        """Send the program to the sandbox once. Returns None if every box is busy."""
         async with self._opening:
             if self._endpoint is None:
                 await asyncio.to_thread(self._holding.close)
@@ -138,5 +138,5 @@ class ProgramStage:
 
 
 def _storable_cause(error: Exception) -> str:
-    """It may quote whatever the sandbox sent, and goes to Postgres with each heartbeat."""
+    """The error as one short printable line. It may quote the sandbox, and is stored with each heartbeat."""
     return "".join(filter(str.isprintable, first_line(error)[:_CAUSE_CHARS]))

@@ -1,4 +1,4 @@
-"""Checks what the sandbox answers. Anything but a whole account of a run is its fault, and no program's."""
+"""Checks the sandbox's answers. One that is not a valid result is the sandbox's fault, never the program's."""
 
 from typing import Literal
 
@@ -35,7 +35,7 @@ async def read_body(response: aiohttp.ClientResponse) -> bytes:
 
 
 def read_run(body: bytes) -> Row:
-    """In a form that Postgres can store."""
+    """Check a run's result, and return it in a form that Postgres can store."""
     try:
         run = _Run.model_validate_json(body)
     except ValidationError as error:
