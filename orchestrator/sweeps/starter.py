@@ -50,5 +50,7 @@ def write_new_file(path: Path, text: str, mode: int = 0o666) -> None:
         path.touch(mode, exist_ok=False)
         path.write_text(text, encoding="utf-8")
     except OSError as error:
-        cause = "It exists already, and is left as it is." if path.exists() else f"Cannot write it: {error.strerror}."
+        cause = f"Cannot write it: {error.strerror}."
+        if isinstance(error, FileExistsError) and path.exists():  # a failed write also leaves a file there
+            cause = "It exists already, and is left as it is."
         raise InputError(f"{cause} Give another path.", str(path)) from None

@@ -1,3 +1,7 @@
+import errno
+from pathlib import Path
+from unittest import mock
+
 import pytest
 
 from orchestrator.errors import InputError
@@ -149,6 +153,12 @@ def test_the_examples_have_the_jobs_that_the_manual_says(example, jobs):
 def test_the_starter_loads_and_is_never_overwritten(tmp_path):
     assert load_sweep(write_starter(tmp_path), None).job_count == 20
     with pytest.raises(InputError, match="exists already"):
+        write_starter(tmp_path)
+
+
+def test_a_full_disk_is_not_taken_for_an_existing_starter(tmp_path):
+    full = OSError(errno.ENOSPC, "No space left on device")
+    with mock.patch.object(Path, "write_text", side_effect=full), pytest.raises(InputError, match="No space left"):
         write_starter(tmp_path)
 
 
