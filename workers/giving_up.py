@@ -3,16 +3,13 @@
 import asyncio
 import logging
 from functools import partial
-from pathlib import Path
 
 from orchestrator.errors import ServiceError
 from orchestrator.store.database import Connection, in_transaction
-from orchestrator.store.queries import load_queries
 from workers.database import SQL
 from workers.recorder import HeldBatch, Recorder
 from workers.runtime import Runtime
 
-_COUNT_GIVEN_UP = load_queries(Path(__file__).with_name("giving_up.sql"))["count_given_up"]
 _NO_BATCH = -1
 _POLL_S = 0.02
 
@@ -24,19 +21,19 @@ class GivingUp(Exception):
 
 
 async def hand_back_everything(runtime: Runtime) -> None:
-    """For a draining worker whose tasks have been cancelled."""
+    """Store what has ended and release all other jobs. The worker's tasks must have been cancelled."""
     await _store_what_has_ended(runtime.recorder)
     await runtime.usage.store()
     values = {"worker": runtime.worker, "held": list(runtime.recorder.held)}
 
     def leave(db: Connection) -> None:
-        db.execute(_COUNT_GIVEN_UP, values)
+        db.execute(SQL["count_given_up"], values)
         db.execute(SQL["leave"], values)
 
     try:
         await runtime.database.in_thread(lambda db: in_transaction(db, partial(leave, db)))
     except ServiceError as error:
-        log.warning("%s. This worker's jobs go back once it is missed.", str(error).rstrip("."))
+        log.warning("%s. This worker's jobs go to others once its heartbeat has expired.", str(error).rstrip("."))
 
 
 async def _store_what_has_ended(recorder: Recorder) -> None:

@@ -23,7 +23,7 @@ from orchestrator.errors import ServiceError
 from orchestrator.store.database import first_line
 from orchestrator.store.queries import as_json
 from workers.calls.call import CallBatch, read_calls
-from workers.calls.clearing import Clearing
+from workers.calls.limiter import Limiter
 from workers.calls.runner import AccountRunner
 from workers.database import Database, Row
 from workers.giving_up import GivingUp, hand_back_everything
@@ -57,15 +57,17 @@ class Worker:
     def __init__(self, services: Services, options: Options) -> None:
         self._services, self._options = services, options
         name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
-        self._databases = [Database(services.database_url) for _ in range(3)]  # so that none waits behind another
-        self._recorder = Recorder(self._databases[1], name)
-        usage = UsageLog(self._databases[0])
-        self._runtime = Runtime(name, self._databases[0], self._recorder, usage, options.max_in_flight)
+        # Commits and claims have connections of their own, so that neither waits behind the other or a heartbeat.
+        database = Database(services.database_url)
+        self._recorder_database = Database(services.database_url)
+        self._intake_database = Database(services.database_url)
+        self._recorder = Recorder(self._recorder_database, name)
+        self._runtime = Runtime(name, database, self._recorder, UsageLog(database), options.max_in_flight)
         self._minute = MinuteLimits(open_async_redis(services.redis_url), name)
-        self._clearing = Clearing(self._minute, Database(services.database_url))
+        self._limiter = Limiter(self._minute, Database(services.database_url))
         self._leases = Leases(self._runtime)
         self._queues = open_redis(services.redis_url)
-        self._intake = Intake(self._queues, self._databases[2], name, self._deliver)
+        self._intake = Intake(self._queues, self._intake_database, name, self._deliver)
         self._programs, self._similarities = ProgramStage(self._runtime), SimilarityStage(self._runtime)
         self._provider_batches = ProviderBatchStage(
             self._runtime, services.database_url, options.only_sweep, self._open_accounts
@@ -97,7 +99,7 @@ class Worker:
         self._giving_up = True
 
     async def run(self) -> None:
-        """Any fault that is not an outage ends the process, and the feeder gives its jobs to others."""
+        """Work until drained. Any fault that is not an outage ends the process, and its jobs go to others."""
         try:
             await self._work()
         except* GivingUp:
@@ -106,16 +108,19 @@ class Worker:
     async def _work(self) -> None:
         feed = partial(feed_while_leading, self._services.database_url, self._queues, self._runtime.database.trips)
         async with self._tasks:
-            for database in self._databases[1:]:
+            for database in (self._recorder_database, self._intake_database):
                 self._tasks.create_task(database.open())
             threads = [
                 self._tasks.create_task(_in_own_thread(work, self._draining)) for work in (feed, self._intake.run)
             ]
-            for part in (self._recorder, self._runtime.usage, self._clearing, self._leases, self._provider_batches):
+            for part in (self._recorder, self._runtime.usage, self._limiter, self._leases, self._provider_batches):
                 self._forever.append(self._tasks.create_task(part.run()))
             self._forever.append(self._tasks.create_task(self._watch_redis()))
-            while not (self._draining.is_set() and all(thread.done() for thread in threads) and self._is_idle()):
-                if self._giving_up and all(thread.done() for thread in threads):
+            while True:
+                threads_are_done = all(thread.done() for thread in threads)
+                if self._draining.is_set() and threads_are_done and self._is_idle():
+                    break
+                if self._giving_up and threads_are_done:
                     raise GivingUp
                 if not await self._heartbeat():
                     await asyncio.sleep(_HEARTBEAT_S)
@@ -135,7 +140,7 @@ class Worker:
         return [] if self._draining.is_set() else self._serving
 
     async def _heartbeat(self) -> bool:
-        """True where there is something new to announce at once."""
+        """Report to Postgres, and act on its answer. True if the served accounts changed, which is reported at once."""
         started, held, serving = time.monotonic(), list(self._recorder.held), self._serving
         values = {
             "worker": self._runtime.worker,
@@ -145,7 +150,7 @@ class Worker:
             "sandbox_error": self._programs.error,
             "redis_error": self._redis_error,
             "store_error": self._recorder.error,
-            "trip_s": max(self._runtime.database.trips.least_s, self._minute.trips.least_s),
+            "trip_s": max(self._runtime.database.trips.min_s, self._minute.trips.min_s),
             "calling": list({batch.sweep_id for batch in self._call_batches() if batch.in_flight}),
             "late_batches": [batch for runner in self._runners.values() for batch in runner.late_batches(started)],
             "holds": as_json([hold for runner in self._runners.values() for hold in runner.holds(started)]),
@@ -164,9 +169,8 @@ class Worker:
             self._accounts_version = news["accounts_version"]
             accounts = (news["changed_accounts"] or {}).items()
             self._serving = sorted(name for name, settings in accounts if self._configure(name, *settings))
-            self._runtime.max_in_flight = self._sockets.cap(
-                [each.account.concurrency for each in self._runners.values()]
-            )
+            concurrencies = [runner.account.concurrency for runner in self._runners.values()]
+            self._runtime.max_in_flight = self._sockets.cap(concurrencies)
         self._listen(news["busy_queues"] or {})
         return self._serving != serving
 
@@ -182,7 +186,7 @@ class Worker:
         if account.key_variables and not account.keys_at_hand():
             return False
         if name not in self._runners:
-            self._runners[name] = AccountRunner(self._runtime, name, account, self._tasks, self._clearing, self._leases)
+            self._runners[name] = AccountRunner(self._runtime, name, account, self._tasks, self._limiter, self._leases)
             log.info("Working for account %s.", name)
         elif self._runners[name].account is not account:
             self._runners[name].reconfigure(account)
@@ -213,7 +217,7 @@ class Worker:
         self._intake.open_queues = {name: room for name, room in queues.items() if name in busy_queues}
 
     def _deliver(self, claims: list[Row]) -> None:
-        """From the intake's thread, which waits so that it next sees the room that is left."""
+        """Hand claims to the event loop. The intake's thread waits here, so that it next sees the room that is left."""
         asyncio.run_coroutine_threadsafe(self._accept_all(claims), self._loop).result()
 
     async def _accept_all(self, claims: list[Row]) -> None:
@@ -239,13 +243,14 @@ class Worker:
             await asyncio.sleep(0)
 
     async def _run_stage(self, batch: HeldBatch, claim: Row) -> None:
+        stage = self._programs if claim["stage"] == "judge" else self._similarities
         try:
-            await (self._programs if claim["stage"] == "judge" else self._similarities).work(batch, claim)
+            await stage.work(batch, claim)
         except* ServiceError:
-            pass
+            pass  # `_close_stage` hands back what is left
 
     def _close_stage(self, batch: HeldBatch, _: asyncio.Task[None]) -> None:
-        """These stages cost nothing to do again, so whatever is unfinished is simply handed back."""
+        """Hand back what a judging or similarity batch has left, since those stages cost nothing to repeat."""
         del self._stage_tasks[batch.id]
         if batch.remaining:
             batch.remaining = 0
@@ -264,7 +269,7 @@ class Worker:
 
 
 async def _in_own_thread(work: Callable[[threading.Event], None], stop: threading.Event) -> None:
-    """Not in the loop's pool, whose few threads are for short work."""
+    """Run long work outside the loop's pool, whose few threads are for short work."""
     pool = ThreadPoolExecutor(1)
     try:
         await asyncio.get_running_loop().run_in_executor(pool, work, stop)

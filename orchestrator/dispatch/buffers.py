@@ -19,7 +19,7 @@ _RATE_MEMORY_S = 1.0
 _LEAST_RATE = 0.01
 
 # An account, and one of its provider's models.
-Line = tuple[str, str]
+AccountModel = tuple[str, str]
 # What one buffer is kept for: an account, with a model that waits for limits of its own, or "" for all its others.
 Pool = tuple[str, str]
 
@@ -28,58 +28,61 @@ class Buffers:
     def __init__(self) -> None:
         self._turns = count()
         self._last_turn: dict[tuple[object, ...], int] = {}  # whoever was served longest ago is served next
-        self._outstanding: Counter[Line] = Counter()  # jobs in batches
-        self._rates: dict[Line, float] = {}  # jobs finished a second
+        self._outstanding: Counter[AccountModel] = Counter()  # jobs in batches
+        self._rates: dict[AccountModel, float] = {}  # jobs finished a second
         self._measured_at = 0.0
 
     def measure(self, snapshot: Snapshot, now: float) -> None:
-        """A rate is a moving average of how fast the outstanding jobs fall between steps."""
+        """Update each rate: a moving average of how fast the outstanding jobs fall between steps."""
         if not snapshot.sweeps:
             self._last_turn.clear()
-        outstanding: Counter[Line] = Counter()
+        outstanding: Counter[AccountModel] = Counter()
         for batch in snapshot.batches:
             if not batch.recalled and batch.account in snapshot.accounts and batch.provider_model:
                 outstanding[batch.account, batch.provider_model] += batch.remaining
         elapsed = max(now - self._measured_at, 0.001)
         weight = 1 - math.exp(-elapsed / (_RATE_MEMORY_S + 4 * snapshot.furthest_trip_s))
         rates = {}
-        for line in self._rates.keys() | self._outstanding.keys():
-            finished = max(0, self._outstanding[line] - outstanding[line])
-            rate = self._rates.get(line, 0.0)
+        for key in self._rates.keys() | self._outstanding.keys():
+            finished = max(0, self._outstanding[key] - outstanding[key])
+            rate = self._rates.get(key, 0.0)
             rate += weight * (finished / elapsed - rate)
-            if rate > _LEAST_RATE and line[0] in snapshot.accounts:
-                rates[line] = rate
+            account, _ = key
+            if rate > _LEAST_RATE and account in snapshot.accounts:
+                rates[key] = rate
         self._outstanding, self._rates, self._measured_at = outstanding, rates, now
 
     def fill(self, snapshot: Snapshot, routes: list[RouteSnapshot], idle: set[str], supply: Supply) -> None:
-        """Accounts that are idle choose first, and then the quickest. Each takes only its share of the last jobs."""
+        """Order batches for each buffer. Idle accounts choose first, and then the quickest."""
         routes_of: dict[Pool, list[RouteSnapshot]] = defaultdict(list)
         for route in routes:
             routes_of[_pool(snapshot, route.account, route.provider_model)].append(route)
         rates: dict[Pool, float] = defaultdict(float)
-        for line, rate in self._rates.items():
-            rates[_pool(snapshot, *line)] += rate
+        for key, rate in self._rates.items():
+            rates[_pool(snapshot, *key)] += rate
         outstanding: Counter[Pool] = Counter()
-        for line, jobs in self._outstanding.items():
-            outstanding[_pool(snapshot, *line)] += jobs
+        for key, jobs in self._outstanding.items():
+            outstanding[_pool(snapshot, *key)] += jobs
         least_batch_jobs = sum(rates.values()) / _BATCHES_A_SECOND
         shares = _shares_of_the_rest(routes_of, rates, supply)
         for pool in sorted(routes_of, key=lambda pool: (pool[0] not in idle, -rates[pool])):
-            in_flight = snapshot.traffic.get(pool[0], Traffic(pool[0])).in_flight
+            account, _ = pool
+            in_flight = snapshot.traffic.get(account, Traffic(account)).in_flight
             has_run_dry = outstanding[pool] <= in_flight + 1
             near_jobs = _near_buffer_jobs(snapshot, pool, rates[pool], has_run_dry)
             buffer_s = BUFFER_S + _TRIPS_TO_REFILL * snapshot.furthest_trip_s
             buffer_jobs = min(max(near_jobs * buffer_s / BUFFER_S, _MIN_BUFFER_JOBS), MAX_BUFFER_JOBS)
-            most_jobs = max(shares[pool], snapshot.accounts[pool[0]].concurrency)
+            most_jobs = max(shares[pool], snapshot.accounts[account].concurrency)
             missing = min(in_flight + buffer_jobs - outstanding[pool], most_jobs)
             if missing > 0:
-                workers = sum(pool[0] in worker.accounts for worker in snapshot.workers)
+                workers = sum(account in worker.accounts for worker in snapshot.workers)
                 even_share = near_jobs / (_BUFFERED_BATCHES_PER_WORKER * workers)
-                batch_jobs = min(max(even_share, min(least_batch_jobs, 2 * near_jobs), 1), MAX_BATCH_JOBS, most_jobs)
+                smallest_worth_sending = min(least_batch_jobs, 2 * near_jobs)
+                batch_jobs = min(max(even_share, smallest_worth_sending, 1), MAX_BATCH_JOBS, most_jobs)
                 self._top_up(routes_of[pool], missing, int(batch_jobs), supply)
 
     def _top_up(self, routes: list[RouteSnapshot], missing: float, batch_jobs: int, supply: Supply) -> None:
-        """Sweeps take turns, and so do the models within a sweep."""
+        """Order `missing` jobs. Sweeps take turns, and so do the models within a sweep."""
         while routes and missing > 0:
             route = min(routes, key=self._last_turns)
             taken = supply.take(route, batch_jobs)
@@ -114,7 +117,7 @@ def _shares_of_the_rest(
 
 
 def _near_buffer_jobs(snapshot: Snapshot, pool: Pool, rate: float, has_run_dry: bool) -> float:
-    """BUFFER_S of work at the measured rate, and no more than the minute's limits let out in that time."""
+    """BUFFER_S of work at the measured rate, and no more than the minute's limits allow in that time."""
     name, provider_model = pool
     account = snapshot.accounts[name]
     jobs = rate * BUFFER_S
@@ -129,7 +132,7 @@ def _near_buffer_jobs(snapshot: Snapshot, pool: Pool, rate: float, has_run_dry: 
 
 
 def _pool(snapshot: Snapshot, name: str, provider_model: str) -> Pool:
-    """A model that waits for limits of its own must not fill the buffer that the account's others share."""
+    """The buffer of a model. One that waits for limits of its own must not fill the buffer that the others share."""
     hold = snapshot.holds.get((name, provider_model))
     if (hold and hold.model_only) or provider_model in snapshot.accounts[name].model_limits:
         return name, provider_model

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from orchestrator.advice import Advice, Step
 from orchestrator.dispatch.policy import WORKER_GRACE_S
 from orchestrator.dispatch.snapshot import Hold, Lane, RouteSnapshot, Snapshot, SweepSnapshot
-from orchestrator.dispatch.waits import Wait, WaitKind, describe_park, who
+from orchestrator.dispatch.waits import Wait, WaitKind, describe_account, describe_park
 
 QUIET_S = 10  # sooner than this, a reason would only be noise
 STALLED_S = 25
@@ -15,7 +15,7 @@ _HOLD_WORDS: dict[str, tuple[WaitKind, str]] = {
     "limit": ("limit", "waits for its rate limit"),
     "throttled": ("throttled", "has been told to slow down"),
     "shut_out": ("throttled", "answers only 429, and is parked if that lasts 75 s"),
-    "retry": ("retry", "has had faults, and its calls wait to be tried again"),
+    "retry": ("retry", "has had errors, and its calls wait to be retried"),
 }
 _STORING = Wait("starting", "Its jobs are being stored, by the command that enqueues it.")
 
@@ -73,7 +73,7 @@ def _of_route(sweep: SweepSnapshot, route: RouteSnapshot, snapshot: Snapshot) ->
 
 def _hold_wait(hold: Hold) -> Wait:
     kind, words = _HOLD_WORDS[hold.kind]
-    message = f"{who(hold.account, hold.provider_model if hold.model_only else '')} {words}."
+    message = f"{describe_account(hold.account, hold.provider_model if hold.model_only else '')} {words}."
     if hold.wait_s < 1:
         return Wait(kind, f"{message} That ends by itself, usually within a minute.")
     until = (datetime.now(UTC) + timedelta(seconds=hold.wait_s)).replace(microsecond=0)

@@ -94,7 +94,7 @@ def sweep_status(db: Connection, name: str) -> SweepStatus:
 
 
 def sweep_statuses(db: Connection, names: Sequence[str] | None = None) -> list[SweepStatus]:
-    """Oldest first; by default, of every sweep."""
+    """The status of the named sweeps, or of all, oldest first."""
     snapshot = read_snapshot(db, control.sweep_names(db) if names is None else names)
     untils = read_findings(db, [sweep.id for sweep in snapshot.sweeps.values() if sweep.adaptive])
     return [status_of(sweep, snapshot, untils.get(sweep.id)) for sweep in snapshot.sweeps.values()]
@@ -142,7 +142,7 @@ def status_of(sweep: SweepSnapshot, snapshot: Snapshot, until: Until | None = No
 
 
 def _is_priced(lane: Lane) -> bool:
-    """An imported sweep has no routes, and so no prices. A provider may state the cost of an unpriced model."""
+    """Whether the lane's cost is known. An imported sweep has no prices, and a provider may state a cost itself."""
     return bool(lane.routes) and (all(route.priced for route in lane.routes) or lane.cost_usd > 0)
 
 
@@ -171,13 +171,16 @@ def _can_proceed(sweep: SweepSnapshot, snapshot: Snapshot) -> bool:
         return False
     if sweep.decision_due and workers and not sweep.decision_problem:
         return True
+    if sweep.enqueuing:
+        return True
     calls_are_out = any(batch.sweep_id == sweep.id and batch.stage == "call" for batch in snapshot.batches)
-    return sweep.enqueuing or any(
-        (lane.unreplied and (_can_call(sweep, lane, snapshot) or (calls_are_out and workers)))
-        or (lane.unjudged and any(not worker.sandbox_error for worker in workers))
-        or (lane.unmeasured and workers)
-        for lane in sweep.lanes
-    )
+    has_a_sandbox = any(not worker.sandbox_error for worker in workers)
+    for lane in sweep.lanes:
+        if lane.unreplied and (_can_call(sweep, lane, snapshot) or (calls_are_out and workers)):
+            return True
+        if (lane.unjudged and has_a_sandbox) or (lane.unmeasured and workers):
+            return True
+    return False
 
 
 def _can_call(sweep: SweepSnapshot, lane: Lane, snapshot: Snapshot) -> bool:
@@ -267,26 +270,26 @@ def _park_wait(park: Park) -> Wait:
 
 
 def _seconds_left(sweep: SweepSnapshot, snapshot: Snapshot, unstored: int) -> float | None:
-    """Models that share no account finish apart, so the slowest group decides. Unknown while one stands still."""
+    """The time left for the slowest group of models that share accounts. None while any group stands still."""
     groups: dict[frozenset[str], list[Lane]] = defaultdict(list)
-    for lane in (lane for lane in sweep.lanes if lane.unreplied):
-        groups[frozenset(route.account for route in lane.routes)].append(lane)
+    for lane in sweep.lanes:
+        if lane.unreplied:
+            groups[frozenset(route.account for route in lane.routes)].append(lane)
     times = []
     for lanes in groups.values():
         jobs = sum(lane.unreplied + unstored / len(sweep.lanes) for lane in lanes)
         pace = sum(lane.jobs_per_s or 0 for lane in lanes)
-        # The pace of the moment says nothing of a wait for midnight.
-        if (
-            not pace
-            or not all(_can_call(sweep, lane, snapshot) for lane in lanes)
-            or not _fits_today(lanes, jobs, snapshot)
-        ):
+        if not pace or not all(_can_call(sweep, lane, snapshot) for lane in lanes):
+            return None
+        if not _fits_today(lanes, jobs, snapshot):  # the current pace says nothing of a wait for midnight
             return None
         times.append(jobs / pace)
     return max(times, default=None)
 
 
 def _fits_today(lanes: list[Lane], jobs: float, snapshot: Snapshot) -> bool:
+    """Whether the accounts' and models' daily limits leave room for these jobs today."""
+
     def calls_left(limits: Limits, account: str, provider_model: str | None = None) -> float:
         used = [use for use in snapshot.used_today.get(account, ()) if provider_model in (None, use.provider_model)]
         requests, tokens = sum(each.requests for each in used), sum(each.tokens for each in used)
@@ -298,9 +301,9 @@ def _fits_today(lanes: list[Lane], jobs: float, snapshot: Snapshot) -> bool:
         return calls_left(limits, route.account, route.provider_model)
 
     accounts = {route.account for route in lanes[0].routes}
-    return jobs <= sum(calls_left(snapshot.accounts[name].limits, name) for name in accounts) and all(
-        lane.unreplied <= sum(map(own_calls_left, lane.routes)) for lane in lanes
-    )
+    if jobs > sum(calls_left(snapshot.accounts[name].limits, name) for name in accounts):
+        return False
+    return all(lane.unreplied <= sum(map(own_calls_left, lane.routes)) for lane in lanes)
 
 
 def _warnings(sweep: SweepSnapshot) -> Iterator[Notice]:

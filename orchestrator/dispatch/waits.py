@@ -51,13 +51,13 @@ class Wait:
 
     @property
     def topic(self) -> str:
-        """The same for waits that need telling only once. A slow key's comes again before each call."""
+        """A key that is equal for waits to be told only once. A rate limit's wait comes again before each call."""
         return self.kind if self.kind in _RECURRING else self.message
 
 
 def describe_park(account: str, provider_model: str, kind: ParkKind, reason: str) -> str:
-    return f"{who(account, provider_model)} {_PARK_WORDS[kind]} ({reason.rstrip('.')})."
+    return f"{describe_account(account, provider_model)} {_PARK_WORDS[kind]} ({reason.rstrip('.')})."
 
 
-def who(account: str, provider_model: str) -> str:
+def describe_account(account: str, provider_model: str) -> str:
     return f"{provider_model} on account {account}" if provider_model else f"Account {account}"

@@ -6,7 +6,7 @@ from typing import Any
 from orchestrator.model.dialect import Completion, Dialect, Messages, StreamForm
 from orchestrator.providers.anthropic_batches import BATCH_FORM
 from orchestrator.providers.fields import mapping, string
-from orchestrator.providers.pieces import Pieces
+from orchestrator.providers.text_buffer import TextBuffer
 from orchestrator.providers.usage import add_usage
 
 
@@ -37,7 +37,7 @@ def _read(data: Any) -> Completion | None:
 
 
 def read_blocks(blocks: list[Any], finish: str | None) -> Completion | None:
-    """None where a block is malformed. Blocks of an unknown type are skipped."""
+    """Read a reply's content blocks, skipping unknown types. None if one is malformed."""
     texts, thoughts, refused = [], [], False
     for block in blocks:
         block_type = mapping(block).get("type")
@@ -65,7 +65,7 @@ class _EventReader:
 
     def __init__(self) -> None:
         self.finished = False
-        self._text, self._thinking = Pieces(), Pieces()
+        self._text, self._thinking = TextBuffer(), TextBuffer()
         self._has_thought = False
         self._message: dict[str, Any] = {"stop_reason": None}
         self._usage: dict[str, Any] = {}

@@ -1,9 +1,13 @@
 """Take a value out of a reply's JSON, where a server may have written anything."""
 
 import json
+import re
 from typing import Any
 
 MAX_TOKEN_COUNT = 10_000_000  # above this a count is a provider's bug, and would wreck budgets and limits
+MAX_NAME_CHARS = 200  # of a finish reason or a served model's id
+
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 def mapping(value: object) -> dict[str, Any]:
@@ -24,6 +28,11 @@ def string(value: object) -> str | None:
     return value if isinstance(value, str) and value else None
 
 
+def storable(text: str) -> str:
+    """Replace the NULs and lone surrogates, which Postgres refuses."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
 def as_text(value: object) -> str:
     """Cloudflare hands over output that happens to be valid JSON already parsed."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
@@ -36,7 +45,7 @@ def token_count(value: object) -> int | None:
 
 
 def amount(value: object) -> float | None:
-    """Of dollars or milliseconds."""
+    """A sum of dollars or milliseconds, if the value can be one."""
     if (type(value) is int or type(value) is float) and 0 <= value < 1e15:
         return float(value)
     return None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -13,7 +13,7 @@ from orchestrator.errors import InputError, NotFoundError
 from orchestrator.model.kind import KINDS, Target
 from orchestrator.scoring.judge import CORRECT_OUTCOMES, Scorer, is_right
 from orchestrator.store.control import sweep_id, sweep_lock
-from orchestrator.store.database import Connection, in_transaction, one_row, prefer_indexes
+from orchestrator.store.database import Connection, Row, in_transaction, one_row, prefer_indexes
 from orchestrator.store.queries import load_queries
 from orchestrator.store.rescoring import rescore_changed_labels
 from orchestrator.sweeps.accounts import Strict
@@ -22,11 +22,10 @@ _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 
 Action = Literal["score", "label", "exclude"]
 Text = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00]*$")]
-Row = dict[str, Any]
 
 
 class NewCorrection(Strict):
-    """`score` overrules one reply, `label` mends the sample's label, and `exclude` takes it out of every figure."""
+    """`score` overrules one reply, `label` fixes the sample's label, and `exclude` takes it out of every figure."""
 
     action: Action
     dataset: Text
@@ -42,15 +41,18 @@ class NewCorrection(Strict):
     def _has_its_fields(self) -> Self:
         needed = {"score": ("correct", "model", "strategy"), "label": ("label",), "exclude": ()}[self.action]
         for name in ("label", "correct", "model", "strategy"):
-            if (getattr(self, name) is None) == (name in needed):
-                raise ValueError(f"The action `{self.action}` {'needs' if name in needed else 'takes no'} `{name}`.")
+            is_given = getattr(self, name) is not None
+            if name in needed and not is_given:
+                raise ValueError(f"The action `{self.action}` needs `{name}`.")
+            if is_given and name not in needed:
+                raise ValueError(f"The action `{self.action}` takes no `{name}`.")
         if not self.note.strip():
-            raise ValueError("Say why, in a note.")
+            raise ValueError("The `note` is empty. Say in it why the correction is made.")
         return self
 
 
 def correct(db: Connection, name: str, wanted: NewCorrection) -> int:
-    """Returns its id. It replaces an earlier correction of the same thing."""
+    """Apply a correction, and return its id. It replaces an earlier correction of the same thing."""
     return _changing(db, name, partial(_correct, db, wanted))
 
 
@@ -59,9 +61,9 @@ def undo(db: Connection, name: str, correction: int) -> None:
 
 
 def copy_corrections(db: Connection, source: str, name: str) -> int:
-    """Those of samples that sweep `name` has with the same text and label, and of replies that it reused.
+    """Copy the corrections of sweep `source` that also hold for sweep `name`, and return how many.
 
-    Returns how many it took.
+    They are those of samples that it has with the same text and label, and of replies that it reused.
     """
     key = {"source": sweep_id(db, source), "sweep": sweep_id(db, name)}
     taken = 0
@@ -72,10 +74,10 @@ def copy_corrections(db: Connection, source: str, name: str) -> int:
     return taken
 
 
-def keep_mended_labels(db: Connection, name: str, sweep: int) -> None:
-    """After an enqueue, which stores the data set's own. Where that has changed meanwhile, it wins."""
+def keep_corrected_labels(db: Connection, name: str, sweep: int) -> None:
+    """Correct again the labels that an enqueue overwrote. If the data set's own label has changed, that wins."""
 
-    def mend_again(row: Row) -> None:
+    def correct_again(row: Row) -> None:
         key = {"sweep": sweep, "id": row["id"], "sample": row["sample"]}
         if row["expected"] == row["original"]:
             db.execute(_SQL["set_label"], key | {"label": row["value"]})
@@ -84,13 +86,13 @@ def keep_mended_labels(db: Connection, name: str, sweep: int) -> None:
 
     overwritten = db.execute(_SQL["overwritten_labels"], {"sweep": sweep}).fetchall()
     for row in overwritten:
-        in_transaction(db, partial(mend_again, row))
+        in_transaction(db, partial(correct_again, row))
     if overwritten:
         rescore_changed_labels(db, name)
 
 
 def store_recorded(db: Connection, sweep: int, recorded: Row, created_at: datetime) -> None:
-    """One whose effect the rows already hold, as a bundle's do."""
+    """Store a correction without applying it, where the rows already hold its effect, as a bundle's do."""
     sample = _sample(db, sweep, recorded)
     job = _job(db, sweep, sample, recorded)["id"] if recorded["action"] == "score" else None
     db.execute(_SQL["add"], recorded | {"sweep": sweep, "sample": sample["id"], "job": job, "created_at": created_at})
@@ -117,7 +119,8 @@ def _correct(db: Connection, wanted: NewCorrection, sweep: int) -> int:
         _undo(db, earlier["id"], sweep)
     value = original = None
     if wanted.action == "score":
-        value, original = "exact" if wanted.correct else "wrong", _job(db, sweep, sample, place)["outcome"]
+        value = "exact" if wanted.correct else "wrong"
+        original = _job(db, sweep, sample, place)["outcome"]  # read again, since the undo may have changed it
         if (original in CORRECT_OUTCOMES) == wanted.correct:
             raise InputError(f"The scorer has this reply as {'right' if wanted.correct else 'not right'} already.")
         db.execute(_SQL["set_outcome"], key | {"outcome": value})

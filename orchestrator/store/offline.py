@@ -1,4 +1,4 @@
-"""Unanswered jobs out to a machine that we cannot call, and their replies back in.
+"""Exports unanswered jobs for a machine that we cannot call, and imports their replies.
 
 A request's id is JOB-CAP-CHECK-MODEL: the job's number, its max_tokens, and digests of what was asked and of the
 provider's id for the model.
@@ -16,7 +16,7 @@ from orchestrator.errors import InputError
 from orchestrator.providers.batch_files import completion_in, error_in, request_line
 from orchestrator.providers.own_terms import in_own_terms
 from orchestrator.providers.presets import VLLM
-from orchestrator.store.database import Connection, prefer_indexes
+from orchestrator.store.database import Connection, Row, prefer_indexes
 from orchestrator.store.queries import as_json, load_queries
 from orchestrator.sweeps.auto_cap import AUTO
 from orchestrator.sweeps.params import with_cap
@@ -24,8 +24,6 @@ from orchestrator.sweeps.params import with_cap
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _ROWS_AT_ONCE = 500
 _REQUEST_ID = re.compile(r"([0-9]{1,18})-([0-9]{1,8})-([0-9a-f]{16})-([0-9a-f]{8})")
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class OutputLine:
 
 
 @dataclass
-class Intake:
+class LineCounts:
     """What became of a file's lines."""
 
     stored: int = 0
@@ -58,7 +56,7 @@ def unanswered_by_model(db: Connection, sweep: int) -> dict[str, int]:
 
 
 def request_lines(db: Connection, sweep: int, models: list[str]) -> Generator[Row, None, None]:
-    """In the sweep's order, so that any first part is a fair sample. Call it in a transaction."""
+    """The unanswered jobs in the sweep's order, so that any first part is a fair sample. Call it in a transaction."""
     routes: dict[str, Row] = {}
     for route in db.execute(_SQL["routes"], {"sweep": sweep}):
         routes.setdefault(route["model"], route)
@@ -72,7 +70,10 @@ def request_lines(db: Connection, sweep: int, models: list[str]) -> Generator[Ro
         for job in jobs:
             route = routes[job["model"]]
             if job["max_tokens"] == AUTO:
-                raise InputError("Requests for a cluster need a number for `max_tokens`, and this sweep has `auto`.")
+                raise InputError(
+                    "Requests for a cluster need a number for `max_tokens`, and this sweep has `auto`. "
+                    "Give it a number in the sweep file, and enqueue that again."
+                )
             params = with_cap(job["params"], job["max_tokens"])
             params = in_own_terms(params, VLLM)  # whose `run-batch` reads these
             if route["max_tokens_field"] and "max_tokens" in params:
@@ -81,13 +82,13 @@ def request_lines(db: Connection, sweep: int, models: list[str]) -> Generator[Ro
             yield request_line(custom_id, route["provider_model"], job["messages"], params)
 
 
-def store_output(db: Connection, sweep: int, file_name: str, lines: Iterable[OutputLine]) -> Intake:
-    """Call it in a transaction: it raises at the first line that answers no request of this sweep."""
+def store_output(db: Connection, sweep: int, file_name: str, lines: Iterable[OutputLine]) -> LineCounts:
+    """Store a file's replies. Call it in a transaction: it raises at a line that answers no request of this sweep."""
     prefer_indexes(db, in_this_transaction=True)
     routes: dict[tuple[str, str], Row] = {}
     for route in db.execute(_SQL["routes"], {"sweep": sweep}):
         routes.setdefault((route["model"], _model_check(route)), route)
-    intake = Intake()
+    counts = LineCounts()
     remaining = iter(lines)
     while page := [(line, _request_id(line)) for line in islice(remaining, _ROWS_AT_ONCE)]:
         named = {"sweep": sweep, "jobs": list({request.job for _, request in page})}
@@ -97,29 +98,29 @@ def store_output(db: Connection, sweep: int, file_name: str, lines: Iterable[Out
             job = jobs.get(request.job)
             if job is None or job["job_check"] != request.job_check:
                 raise _foreign(line)
-            reply = _reply_row(intake, line, request, job, routes.get((job["model"], request.model_check)))
+            reply = _reply_row(counts, line, request, job, routes.get((job["model"], request.model_check)))
             if reply:
                 replies.append(reply)
                 job["is_open"] = False
         db.execute(_SQL["store_replies"], {"rows": as_json(replies), "file": file_name})
-        intake.stored += len(replies)
-    return intake
+        counts.stored += len(replies)
+    return counts
 
 
-def _reply_row(intake: Intake, line: OutputLine, request: _RequestId, job: Row, route: Row | None) -> Row | None:
-    """None for a line that is not to be stored, which is then counted by its reason."""
+def _reply_row(counts: LineCounts, line: OutputLine, request: _RequestId, job: Row, route: Row | None) -> Row | None:
+    """The row to store for a line. None for a line that is skipped, which is then counted by its reason."""
     completion = completion_in(line.content, request.max_tokens)
     if completion is None:
-        intake.errors += 1
-        intake.first_error = intake.first_error or f"{line.where}: {error_in(line.content)}"
+        counts.errors += 1
+        counts.first_error = counts.first_error or f"{line.where}: {error_in(line.content)}"
         return None
     if not job["is_open"]:
-        intake.already_answered += 1
+        counts.already_answered += 1
         return None
     # An unanswered job takes a new cap. A reply under the old one serves if neither would have cut it.
     fits = not completion.truncated and not 0 < job["max_tokens"] < (completion.output_tokens or 0)
     if route is None or not (request.max_tokens == job["max_tokens"] or fits):
-        intake.outdated += 1
+        counts.outdated += 1
         return None
     return asdict(completion) | {
         "id": job["id"],

@@ -1,6 +1,6 @@
 """The rounds of an adaptive sweep. When every job of a search's round has ended, its rule chooses the next.
 
-A decision commits together with the jobs that it lets out, and depends on nothing but their predecessors' scores.
+A decision commits together with the jobs that it releases, and depends on nothing but their predecessors' scores.
 """
 
 from collections import Counter
@@ -18,21 +18,19 @@ from orchestrator.stats.growth import Mean, mean_at
 from orchestrator.stats.horizon import threshold_for
 from orchestrator.stats.stopping.prefix import Prefix, Stream
 from orchestrator.stats.stopping.rule import RULES, Decision, Goal
-from orchestrator.store.database import Connection, in_transaction, one_row, prefer_indexes
+from orchestrator.store.database import Connection, Row, in_transaction, one_row, prefer_indexes
 from orchestrator.store.queries import as_json, load_queries
-from orchestrator.store.reserve import Order, order_of, restock
+from orchestrator.store.reserve import SampleOrder, order_of, restock
 
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _SEARCHES_AT_ONCE = 50
 _NO_SCORE = ("failed", "overflowed", "twin")
 
-Row = dict[str, Any]
-
 
 @dataclass(frozen=True)
 class _Search:
     number: int
-    round: int  # how many it has let out
+    round: int  # how many it has released
     streams: list[Stream]
     setups: list[int]
     lengths: list[int]
@@ -59,7 +57,7 @@ class _Search:
         return cls(row["number"], row["round"], streams, row["setups"], row["lengths"], goal)
 
     def opening(self, streams: Sequence[Stream]) -> "_Search":
-        """With more streams, at other k of its first one."""
+        """This search with more streams, which are its first one at other k."""
         return replace(
             self,
             streams=[*self.streams, *streams],
@@ -68,7 +66,7 @@ class _Search:
         )
 
     def spans(self, starts: Sequence[int], ends: Sequence[int]) -> Iterator[Row]:
-        """For the query `spanned_jobs`."""
+        """Each stream's jobs from its start to its end, as the query `spanned_jobs` takes them."""
         for index, (stream, start, end) in enumerate(zip(self.streams, starts, ends, strict=True)):
             if start < end:
                 dataset, k = order_of(stream.dataset, stream.k)
@@ -93,7 +91,7 @@ def advance(db: Connection, sweep_id: int) -> None:
 
 
 def record_problem(db: Connection, sweep_id: int, problem: str) -> None:
-    """For `status` to show. The next decision clears it."""
+    """Store why no round could be chosen, for `status` to show. The next decision clears it."""
     db.execute(_SQL["record_problem"], {"sweep": sweep_id, "problem": problem})
 
 
@@ -122,7 +120,7 @@ def _decide_some(db: Connection, key: Row, sweep: Row) -> bool:
     read = {(row["search"], row["stream"]): row for row in rows}
     updates = []
     spans: list[dict[str, Any]] = []
-    needed: dict[Order, int] = {}
+    needed: dict[SampleOrder, int] = {}
     for search in searches:
         found = [read.get((search.number, index)) for index in range(len(search.streams))]
         # A job can be reopened after its round has ended.

@@ -31,7 +31,7 @@ def model_of(name: str, server: str | None) -> str:
 
 
 def cells_apart(db: psycopg.Connection[Row], sweep: int) -> list[Row]:
-    """As in the view `accuracy`, for those models alone. `part` is the server."""
+    """The accuracy of each server, for the models whose servers differ. Rows are the view's, with it in `part`."""
     shared = [row["model"] for row in db.execute(_SHARED_MODELS, [sweep])]
     if not shared:
         return []
@@ -45,7 +45,7 @@ def cells_apart(db: psycopg.Connection[Row], sweep: int) -> list[Row]:
 
 
 def _p_values(series: list[Row]) -> Iterator[float]:
-    """Of each server against the rest."""
+    """The p-value of each server against the rest."""
     samples: dict[int | None, int] = defaultdict(int)
     scores: dict[int | None, float] = defaultdict(float)
     levels = [row for row in series if not row["all_k"]]
@@ -54,7 +54,9 @@ def _p_values(series: list[Row]) -> Iterator[float]:
         scores[row["k"]] += row["samples"] * row["accuracy"]
     effect = max((_design_effect(row) for row in series if row["all_k"]), default=1)
     by_server = list(grouped(levels, lambda row: row["part"]).values())
-    for its in by_server if len(by_server) > 2 else by_server[1:]:  # two servers make one test
+    if len(by_server) <= 2:
+        by_server = by_server[1:]  # two servers make one test
+    for its in by_server:
         strata = [
             Stratum(row["samples"], row["samples"] * row["accuracy"], samples[row["k"]], scores[row["k"]])
             for row in its

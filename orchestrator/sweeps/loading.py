@@ -38,10 +38,13 @@ KeepPrompts = Callable[[Sweep, Mapping[str, RefusedDataError]], Sweep]
 def load_sweep(
     path: Path, stored: StoredDatasets | None, keep_prompts: KeepPrompts | None = None, name: str | None = None
 ) -> Sweep:
-    """`name` wins over the file's."""
+    """Read and check a sweep file. `name` replaces the file's own."""
     document = read_yaml(path)
     if isinstance(document.data, dict):
-        document = replace(document, data={"name": path.stem, **document.data, **({"name": name} if name else {})})
+        data = {"name": path.stem, **document.data}
+        if name:
+            data["name"] = name
+        document = replace(document, data=data)
     return build_sweep(document, path.parent, stored, keep_prompts=keep_prompts)
 
 
@@ -56,7 +59,7 @@ def build_sweep(
     read_file: ReadFile = DataFile.read,
     keep_prompts: KeepPrompts | None = None,
 ) -> Sweep:
-    """Paths in the document are relative to `base_dir`."""
+    """Check a sweep's document and open its data sets. Paths in it are relative to `base_dir`."""
     spec, place = _read_spec(document, base_dir)
     _refuse_repeated("strategy", ((each.name, place("strategies", i)) for i, each in enumerate(spec.strategies)))
     spec = _with_rows(_with_own_strategies(spec, place), place)
@@ -71,7 +74,8 @@ def build_sweep(
         with _placed(place("datasets", index)):
             found = find_source(selection, base_dir=base_dir, stored=stored, read_file=read_file)
         whole = found.checked(selection, _written_selection(document, index))
-        for options in _by_level(whole, found.source) if finds_horizons(spec.until) else [whole]:
+        parts = _by_level(whole, found.source) if finds_horizons(spec.until) else [whole]
+        for options in parts:
             try:
                 with _placed(place("datasets", index)):
                     opened += [(dataset, index) for dataset in found.open(options, spec.seed)]
@@ -108,7 +112,9 @@ def build_sweep(
 def _by_level(options: Options, source: Source | None) -> list[Options]:
     """One selection for each level of difficulty, such as each `padding`, so that each has a search of its own."""
     parts = [options]
-    for option in source.levels if source else ():
+    if source is None:
+        return parts
+    for option in source.levels:
         levels = getattr(options, option) or ()
         if len(levels) > 1:
             parts = [
@@ -171,13 +177,14 @@ def _read_spec(document: Document, base_dir: Path) -> tuple[SweepSpec, Callable[
 
 
 def _with_paths(spec: SweepSpec, accounts: dict[str, AccountSpec], runs: Runs, base_dir: Path) -> SweepSpec:
-    """Workers have no sweep file to be relative to."""
+    """The spec with absolute paths to its local models, since workers do not know where the sweep file is."""
     changes: dict[str, Any] = {"accounts": accounts, "models": with_checkpoints(spec.models, runs)}
     if spec.metrics:
-        changes["metrics"] = {
-            name: str(folder) if model and (folder := relative_to(base_dir, model)).is_dir() else model
-            for name, model in spec.metrics.items()
-        }
+        metrics = dict(spec.metrics)
+        for name, model in spec.metrics.items():
+            if model and relative_to(base_dir, model).is_dir():
+                metrics[name] = str(relative_to(base_dir, model))
+        changes["metrics"] = metrics
     return spec.model_copy(update=changes)
 
 
@@ -201,7 +208,7 @@ def _locate_local_models(
 
 
 def _with_rows(spec: SweepSpec, place: Callable[..., str]) -> SweepSpec:
-    """With an entry for each model and effort."""
+    """The spec with one entry in `models` for each model and effort."""
     rows = [(row, index) for index, model in enumerate(spec.models) for row in model.rows()]
     _refuse_repeated("model", ((row.name, place("models", index)) for row, index in rows))
     for row, index in rows:
@@ -259,12 +266,16 @@ def _check_constraints(sweep: Sweep) -> None:
                 raise InputError(f"`constrain` needs one set of labels, and {names} differ. Run them apart.", where)
         for name, account in sweep.accounts.items():
             if account.preset.constraint is None:
-                message = f"The provider '{account.provider}' of account '{name}' cannot hold a reply to a list."
-                raise InputError(f"{message} Take `constrain` off.", where)
+                message = (
+                    f"The provider '{account.provider}' of account '{name}' cannot hold a reply to a list of answers."
+                )
+                raise InputError(f"{message} Remove `constrain`.", where)
 
 
 def _check_budget(sweep: Sweep) -> None:
-    for route in sweep.routes if sweep.spec.budget_usd is not None else ():
+    if sweep.spec.budget_usd is None:
+        return
+    for route in sweep.routes:
         if route.tariff is None and route.may_bill:
             raise InputError(
                 f"A budget needs prices, and none is known for '{route.model}' on account '{route.account}'.",

@@ -12,9 +12,9 @@ from orchestrator.stats.horizon_search import Curve, HorizonSearch
 from orchestrator.stats.stopping.horizon import search_for
 from orchestrator.stats.stopping.until import Outlook
 from orchestrator.sweeps.estimates import Load, estimate_cost_usd
-from orchestrator.sweeps.holdings import Holdings, Measured
 from orchestrator.sweeps.previews import PromptLengths
 from orchestrator.sweeps.searches import Search, guessing_on, rule_of, searches_of
+from orchestrator.sweeps.stored_jobs import CellMeans, StoredJobs
 from orchestrator.sweeps.sweep import Setup, Sweep
 from orchestrator.sweeps.tokens import TYPICAL_OUTPUT_TOKENS
 
@@ -45,15 +45,15 @@ class SearchEstimate:
     is_open_ended: bool  # the model has yet to fail, so the rest may be far more
 
 
-def search_estimates(sweep: Sweep, input_tokens: PromptLengths, held: Holdings) -> list[SearchEstimate]:
-    """For a rule that finds horizons."""
+def search_estimates(sweep: Sweep, input_tokens: PromptLengths, stored_jobs: StoredJobs) -> list[SearchEstimate]:
+    """What each search is likely to take, under a rule that finds horizons."""
     thresholds = {dataset.name: guessing_on(dataset).threshold for dataset in sweep.datasets}
     setups = {(setup.model, setup.strategy.name): setup for setup in sweep.setups}
-    measured: dict[tuple[str, str, str], list[Measured]] = defaultdict(list)
-    for cell in held.measured:
+    measured: dict[tuple[str, str, str], list[CellMeans]] = defaultdict(list)
+    for cell in stored_jobs.measured:
         measured[cell.model, cell.dataset, cell.strategy].append(cell)
     serving: Counter[tuple[str, str, str]] = Counter()
-    for cell_key, jobs in held.settled.items():
+    for cell_key, jobs in stored_jobs.settled.items():
         serving[cell_key[:3]] += jobs
     guessed: dict[object, Counter[int]] = {}  # a guess is the same for every model
     estimates = []
@@ -64,14 +64,14 @@ def search_estimates(sweep: Sweep, input_tokens: PromptLengths, held: Holdings) 
         cells = [cell for cell in measured[series] if cell.k in search.goal.samples]
         estimator = _Estimator(search, setups[first.model, first.strategy], input_tokens, cells)
         if any(cell.replies for cell in cells):
-            estimates.append(estimator.from_replies(serving[series], has_stopped=held.has_stopped))
+            estimates.append(estimator.from_replies(serving[series], has_stopped=stored_jobs.has_stopped))
         else:
             estimates.append(estimator.from_guesses(guessed))
     return estimates
 
 
 def outlook_of_searches(sweep: Sweep, estimates: Sequence[SearchEstimate]) -> tuple[Outlook, list[str]]:
-    """With warnings."""
+    """The searches' estimates added up, and the warnings."""
     rule, goal = rule_of(sweep)
     low, high = ([(each.model, each.kept + each.rest[end]) for each in estimates] for end in (0, -1))
     outlook = Outlook(
@@ -90,7 +90,7 @@ def outlook_of_searches(sweep: Sweep, estimates: Sequence[SearchEstimate]) -> tu
 
 
 def outlook_of_rule(sweep: Sweep) -> tuple[Outlook, list[str]]:
-    """For any other rule, with warnings. It has no dollars."""
+    """The likely calls under a rule that finds no horizons, and the warnings. It gives no cost."""
     rule, goal = rule_of(sweep)
     fewest = most = at_most = 0.0
     for search in searches_of(sweep):
@@ -119,7 +119,7 @@ def _cost_usd(sweep: Sweep, loads: Sequence[tuple[str, Load]]) -> float | None:
 
 
 class _Estimator:
-    def __init__(self, search: Search, setup: Setup, input_tokens: PromptLengths, cells: list[Measured]) -> None:
+    def __init__(self, search: Search, setup: Setup, input_tokens: PromptLengths, cells: list[CellMeans]) -> None:
         self._first, self._setup, self._cells = search.streams[0], setup, cells
         self._input_tokens = input_tokens
         self._search = search_for(search.goal, setup.repeats)
@@ -136,7 +136,7 @@ class _Estimator:
         return SearchEstimate(self._first.model, 0, Load(), (low, likely, high), self._most(), is_open_ended=False)
 
     def from_replies(self, serving: int, *, has_stopped: bool) -> SearchEstimate:
-        """Replies that an edit has dropped still show what the model does."""
+        """Estimate from the stored replies. Those that an edit has dropped still show what the model does."""
         levels = [_level(cell) for cell in self._cells]
         fit = Fit(levels, self._search.threshold)
         replies = sum(cell.replies for cell in self._cells)
@@ -178,20 +178,20 @@ class _Estimator:
         return self._input_tokens(self._first.dataset, self._first.strategy, k)
 
 
-def _mean(cells: Sequence[Measured], name: str, k: int) -> float | None:
+def _mean(cells: Sequence[CellMeans], name: str, k: int) -> float | None:
     means = [
         Mean(cell.k, cell.replies, value) for cell in cells if cell.k and (value := getattr(cell, name)) is not None
     ]
     return mean_at(means, k) if means else None
 
 
-def _level(cell: Measured) -> Level:
+def _level(cell: CellMeans) -> Level:
     accuracy = cell.correct / cell.replies if cell.replies else 0
     return Level(cell.k or 0, accuracy, cell.replies, failed=cell.failed, overflowed=cell.overflowed)
 
 
 def _curve_of(guess: _Guess, search: HorizonSearch) -> Curve:
-    """Logistic in ln k, with its horizon inside the range of k."""
+    """The guessed accuracy by k: logistic in ln k, with its horizon inside the range of k."""
     first, last = min(search.capacity), max(search.capacity)
     margin = min(1.5, (last / first) ** 0.5)
     horizon = min(max(guess.horizon, first * margin), last / margin)

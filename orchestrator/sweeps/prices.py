@@ -16,11 +16,8 @@ if TYPE_CHECKING:
 
 # Anyone may serve these, so at another address the name does not mean the maker's price.
 _OPEN_WEIGHTS = ("gpt-oss",)
-_UNLISTED_TIERS = {
-    STANDARD: 1.0,
-    "priority": 2.0,
-    "fast": 2.0,
-}  # what they multiply the price by, where the list is silent
+# What each service tier multiplies the price by, where the list does not say.
+_UNLISTED_TIERS = {STANDARD: 1.0, "priority": 2.0, "fast": 2.0}
 
 
 class Pricing(NamedTuple):
@@ -31,7 +28,7 @@ class Pricing(NamedTuple):
 
 
 def find_pricing(account: AccountSpec, model: str, service_tiers: Collection[str] = (STANDARD,)) -> Pricing | None:
-    """None where the price is unknown. A list price is that of the dearest tier asked for."""
+    """The model's prices on this account, or None if unknown. A list price is that of the dearest tier asked for."""
     if model in account.prices:
         price = account.prices[model]
         return Pricing(_own_tariff(price, 1), _own_tariff(price, 1 - price.batch_discount))
@@ -50,12 +47,13 @@ def find_pricing(account: AccountSpec, model: str, service_tiers: Collection[str
 def _own_tariff(price: Price, share: float) -> Tariff:
     cached_input = price.input if price.cached_input is None else price.cached_input
     cache_write = price.input if price.cache_write is None else price.cache_write
-    return Tariff((Tier(0, *(share * each for each in (price.input, price.output, cached_input, cache_write))),))
+    tier = Tier(0, share * price.input, share * price.output, share * cached_input, share * cache_write)
+    return Tariff((tier,))
 
 
 @lru_cache(maxsize=4096)
 def _listed_pricing(preset: Provider, base_url: str | None, model_id: str) -> Pricing | None:
-    """The address says whose prices apply. One that nobody owns is taken for a gateway to the account's provider."""
+    """The list prices at this address. One that nobody owns is taken for a gateway to the account's provider."""
     address = base_url or preset.base_url or ""
     if preset.name == "huggingface":  # listed by backend, which the id names after a colon
         model_id, _, backend = model_id.partition(":")
@@ -95,7 +93,7 @@ def _provider_at(address: str) -> "listed.Provider | None":
 
 
 def _dearest_this_week(model: "listed.ModelInfo", context: dict[str, str]) -> Tariff | None:
-    """A sweep runs at all hours, so an off-peak discount is not counted on."""
+    """The model's highest tariff. A sweep runs at all hours, so an off-peak discount is not counted on."""
     now = datetime.now(UTC)
     hours = range(7 * 24 if isinstance(model.prices, list) else 1)
     hourly = [_tariff_of(model.get_prices(now + timedelta(hours=hour), context)) for hour in hours]

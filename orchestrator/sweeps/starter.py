@@ -17,13 +17,18 @@ def write_starter(path: Path) -> Path:
 
 
 def write_sweep_file(path: Path, fields: Mapping[str, Any]) -> Path:
-    """Paths among the fields are relative to the working folder."""
-    datasets = [
-        each | {"source": str(Path(each["source"]).absolute())} if Path(each["source"]).exists() else each
-        for each in fields["datasets"]
-    ]
-    is_here = path.absolute().parent == Path.cwd()
-    return _write_linked(path, as_yaml(dict(fields) if is_here else {**fields, "datasets": datasets}))
+    """Write the fields as a sweep file. Paths among them are relative to the working folder."""
+    written = dict(fields)
+    if path.absolute().parent != Path.cwd():  # a sweep file's paths are relative to its own folder
+        written["datasets"] = [_with_absolute_source(selection) for selection in fields["datasets"]]
+    return _write_linked(path, as_yaml(written))
+
+
+def _with_absolute_source(selection: dict[str, Any]) -> dict[str, Any]:
+    source = Path(selection["source"])
+    if source.exists():
+        return selection | {"source": str(source.absolute())}
+    return selection
 
 
 def schema_text() -> str:
@@ -45,5 +50,7 @@ def write_new_file(path: Path, text: str, mode: int = 0o666) -> None:
         path.touch(mode, exist_ok=False)
         path.write_text(text, encoding="utf-8")
     except OSError as error:
-        cause = "It exists already, and is left as it is." if path.exists() else f"Cannot write it: {error.strerror}."
+        cause = f"Cannot write it: {error.strerror}."
+        if isinstance(error, FileExistsError) and path.exists():  # a failed write also leaves a file there
+            cause = "It exists already, and is left as it is."
         raise InputError(f"{cause} Give another path.", str(path)) from None

@@ -1,4 +1,4 @@
-"""A job in a worker's hands, and how its reply becomes a row."""
+"""One job's call to a provider, and the rows that record how it ended."""
 
 import time
 from collections.abc import Mapping
@@ -26,6 +26,8 @@ from workers.recorder import HeldBatch
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class CallBatch(HeldBatch):
+    """A claimed batch of calls, with what they share: their model, account, prices and scorer."""
+
     sweep_id: int
     model: str
     account: str
@@ -43,10 +45,12 @@ class CallBatch(HeldBatch):
 
 @dataclass(slots=True, eq=False)
 class Permit:
+    """The limits' leave to send one call, with what was reserved for it."""
+
     booking: Booking
     tokens: int
     day: date
-    counted: bool  # toward a daily limit, beforehand
+    counted: bool  # it was counted toward a daily limit before it was sent
 
 
 @dataclass(slots=True, eq=False)
@@ -63,12 +67,12 @@ class Call:
     writes_program: bool = False
     job_cap: int = 0  # the column `jobs.max_tokens`
     is_auto: bool = False
-    least_cap: int = 0  # under `auto`
+    least_cap: int = 0  # under `auto`, set after a reply to this job was truncated
     cap_fitted_to: CutBy | None = None  # the limit that lowered the cap
     refits: int = 0
     attempts: int = 0  # that ended in a transient fault
     throttles: int = 0
-    replies_seen: int = 0  # of its line, when it was last sent
+    replies_seen: int = 0  # how many replies its model had had when it was last sent
     last_fault: str = ""
     refusal: Fault | None = None  # while a health check finds out whether its prompt is to blame
 
@@ -76,12 +80,13 @@ class Call:
         self.cap, self.cap_fitted_to, self.params = cap, fitted_to, with_cap(self.params, cap)
 
     def tokens_of(self, reply: Reply) -> tuple[int, int]:
-        """Input and output, estimated where the provider does not say."""
-        sent, received = reply.input_tokens, reply.output_tokens
-        return (
-            likely_input_tokens(self.messages) if sent is None else sent,
-            likely_tokens(reply.text + (reply.reasoning or "")) if received is None else received,
-        )
+        """The call's input and output tokens, estimated where the provider does not give them."""
+        input_tokens, output_tokens = reply.input_tokens, reply.output_tokens
+        if input_tokens is None:
+            input_tokens = likely_input_tokens(self.messages)
+        if output_tokens is None:
+            output_tokens = likely_tokens(reply.text + (reply.reasoning or ""))
+        return input_tokens, output_tokens
 
     def reply_row(self, reply: Reply) -> Row:
         batch, judgement = self.batch, self._judge(reply)
@@ -116,14 +121,14 @@ class Call:
         return row
 
     def cut_row(self, reply: Reply, next_cap: int | None) -> Row:
-        """For a truncated reply that is paid for, and perhaps not kept."""
+        """The row for a truncated reply, whose cost is counted even if the reply is not kept."""
         return self.identity() | {"next_cap": next_cap, "cost_usd": self._cost_usd(reply)}
 
     def failure_row(self, error: str, failure: Failure | None = None) -> Row:
         return self.identity() | {"error": error, "failure": failure, "attempts": self.attempts}
 
     def lost_row(self, cause: Literal["provider", "worker"], output_tokens: int) -> Row:
-        """For a call that may have been billed for so long a reply, though none came."""
+        """The row for a call that brought no reply, but may have been billed for `output_tokens`."""
         batch, tariff = self.batch, self.batch.tariff
         estimate_usd = tariff and tariff.cost_usd(likely_input_tokens(self.messages), output_tokens)
         where = {"sweep": batch.sweep_id, "model": batch.model, "account": batch.account}
@@ -140,11 +145,13 @@ class Call:
         usd = tariff.cost_usd(*self.tokens_of(reply), reply.cached_tokens or 0, reply.cache_write_tokens or 0)
         if not factors:
             return usd
-        asked = factors.get(tier_asked_for(self.params), 1)
-        return usd * (factors.get(service_tier(reply.service_tier), asked) if reply.service_tier else asked)
+        factor = factors.get(tier_asked_for(self.params), 1)
+        if reply.service_tier:  # the provider may have served another tier than was asked for
+            factor = factors.get(service_tier(reply.service_tier), factor)
+        return usd * factor
 
     def _judge(self, reply: Reply) -> Judgement | None:
-        """None leaves it to the judging stage, which comes after the reply is stored.
+        """Score the reply now, or return None to leave it to the judging stage, which runs after it is stored.
 
         That stage runs programs and plug-ins, and records the cause if the scorer fails again.
         """
@@ -191,10 +198,21 @@ def read_calls(claim: Row) -> tuple[CallBatch, list[Call]]:
     setups = {setup["id"]: setup for setup in claim["setups"] or ()}
     calls = []
     for job, setup, cap, next_cap, answer_key, messages, kind, expected, given in listed:
-        params, is_pot = with_cap(setups[setup]["params"], cap), setups[setup]["style"] == "pot"
-        estimate, target = ample_input_tokens(messages), Target(kind, expected, given or {})
-        call = Call(job, batch, messages, params, cap or None, estimate, setup, answer_key, target, is_pot, cap)
-        call.is_auto, call.least_cap = cap == AUTO, next_cap or 0
+        call = Call(
+            job=job,
+            batch=batch,
+            messages=messages,
+            params=with_cap(setups[setup]["params"], cap),
+            cap=cap or None,
+            input_estimate=ample_input_tokens(messages),
+            setup=setup,
+            answer_key=answer_key,
+            target=Target(kind, expected, given or {}),
+            writes_program=setups[setup]["style"] == "pot",
+            job_cap=cap,
+            is_auto=cap == AUTO,
+            least_cap=next_cap or 0,
+        )
         calls.append(call)
     return batch, calls
 

@@ -9,8 +9,8 @@ from functools import partial
 from orchestrator.errors import ServiceError
 from orchestrator.store.database import Connection
 from workers.database import Database, Row
-from workers.provider_batches.ledger import SQL, BatchRow, Ledger, TakenOverError
-from workers.provider_batches.step import Step
+from workers.provider_batches.step import BatchStep
+from workers.provider_batches.store import SQL, BatchRow, BatchStore, TakenOverError
 from workers.runtime import Runtime
 
 _LOOK_EVERY_S = 0.5
@@ -21,7 +21,7 @@ class ProviderBatchStage:
     def __init__(
         self, runtime: Runtime, database_url: str, only_sweep: int | None, accounts: Callable[[], list[str]]
     ) -> None:
-        """`accounts` gives those that the worker serves now: none once it is stopping."""
+        """`accounts` gives the accounts that the worker serves: none once it is stopping."""
         self._runtime, self._only_sweep, self._accounts = runtime, only_sweep, accounts
         self._database = Database(database_url)  # it connects at the first step
         self._in_hand: set[int] = set()
@@ -29,7 +29,7 @@ class ProviderBatchStage:
 
     @property
     def may_stop(self) -> bool:
-        """Any other step is simply taken again, but a batch whose id was not stored has to be searched for."""
+        """False while a batch is being created, as one whose id was not stored has to be searched for."""
         return not self._being_created
 
     async def run(self) -> None:
@@ -60,8 +60,8 @@ class ProviderBatchStage:
                 batch = BatchRow(**row)
                 if self._only_sweep not in (None, batch.sweep_id):
                     batch.may_be_sent = False
-                ledger = Ledger(self._database, self._runtime.worker, batch)
-                await Step(ledger, partial(self._before_creating, batch)).take()
+                store = BatchStore(self._database, self._runtime.worker, batch)
+                await BatchStep(store, partial(self._before_creating, batch)).take()
         self._in_hand.remove(batch_id)
         self._being_created.discard(batch_id)
 

@@ -11,7 +11,7 @@ import yarl
 
 from orchestrator.model.dialect import CONTEXT, DIALECTS, Dialect, Messages
 from orchestrator.model.provider import PROVIDERS, Provider
-from orchestrator.providers.fields import amount
+from orchestrator.providers.fields import MAX_NAME_CHARS, amount
 from orchestrator.providers.own_terms import in_own_terms
 from workers.providers import payloads
 from workers.providers.backlog import Backlog
@@ -26,7 +26,6 @@ from workers.providers.timing import rate_hint
 from workers.providers.transport import Received, Transport
 
 DEFAULT_TIMEOUT_S = 600.0
-MAX_NAME_CHARS = 200  # of a finish reason or a served model's id
 
 _LITELLM_COST = b"x-litellm-response-cost"
 _HEADERS = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": "infersweep"}
@@ -64,7 +63,7 @@ class Prepared:
 
 
 class ProviderClient:
-    """Use it from one event loop. It sets no limit of its own on calls in flight."""
+    """Calls one endpoint, from one event loop. It sets no limit of its own on calls in flight."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.backlog = Backlog()
@@ -82,7 +81,7 @@ class ProviderClient:
     async def call(
         self, model_id: str, messages: Messages, params: Mapping[str, Any], key: str | None
     ) -> Reply | Fault:
-        """Never raises, unless it is cancelled."""
+        """Send one request. Every failure comes back as a Fault: it raises only if it is cancelled."""
         try:
             prepared = self._prepared.get((model_id, key)) or self.prepare(model_id, key)
             if isinstance(prepared, Fault):
@@ -131,7 +130,8 @@ class ProviderClient:
             outcome.latency_ms = took_s * 1000
             if outcome.cost_usd is None and _LITELLM_COST in received.headers:
                 outcome.cost_usd = _cost_in(received.headers[_LITELLM_COST])
-            self._is_on_trial &= dialect is not self._dialect
+            if dialect is self._dialect:
+                self._is_on_trial = False
             if outcome.native_dialect and not (self._endpoint.api or prepared.has_key):
                 self._turn_to(outcome.native_dialect)
             scrub(outcome, prepared.scrubber)
@@ -152,13 +152,13 @@ class ProviderClient:
         return outcome
 
     def _lacks_the_api(self, dialect: Dialect, status: int, fault: Fault) -> bool:
-        """Ollama's own 404 names the model."""
+        """Whether the server does not offer this dialect. A 404 that names the model is Ollama's own."""
         if self._is_on_trial or dialect is not self._dialect:
             return not fault.prompt_specific
         return status in (404, 405) and (NO_API in fault.message or "model" not in fault.message.lower())
 
     def _turn_to(self, name: str, *, again: bool = False) -> None:
-        """A server's own API is tried once: a gateway in front of it may pass on only OpenAI's."""
+        """Switch dialect. A server's own API is tried once, since a gateway may pass on only OpenAI's."""
         if name != self._dialect.name and name in DIALECTS and (again or name not in self._dialects_tried):
             self._dialects_tried.add(name)
             self._dialect, self._is_on_trial = DIALECTS[name], not again
@@ -187,6 +187,11 @@ class ProviderClient:
             return Fault("retry", f"Check HTTPS_PROXY and SSL_CERT_FILE: {error}", unreachable=True)
         host_owner = _provider_at(base.host, self._preset)
         first_token_field = self._endpoint.max_tokens_field or usual_token_field(base.host, self._preset)
+        standing_params = self._preset.standing_params
+        requests_are_daily = self._preset.request_limit_is_daily
+        if host_owner:
+            standing_params = standing_params or host_owner.standing_params
+            requests_are_daily = requests_are_daily or host_owner.request_limit_is_daily
         prepared = self._prepared[model_id, key] = Prepared(
             self._transport,
             url,
@@ -195,12 +200,13 @@ class ProviderClient:
             Scrubber(key or ""),
             first_token_field,
             has_key=bool(key),
-            requests_are_daily=any(each.request_limit_is_daily for each in (self._preset, host_owner) if each),
-            standing_params=self._preset.standing_params or (host_owner.standing_params if host_owner else None),
+            requests_are_daily=requests_are_daily,
+            standing_params=standing_params,
         )
         return prepared
 
     def wants_renaming(self, fault: Fault, params: Mapping[str, Any]) -> bool:
+        """Whether the server refused our name for max_tokens, and would take the other."""
         if params.get("max_completion_tokens") is not None:  # we chose no name for this call
             return False
         if not (params.get("max_tokens") or self._preset.default_max_tokens):
@@ -260,12 +266,12 @@ async def _post(
 
 
 def _cost_in(header: bytes) -> float | None:
-    """LiteLLM says 0 where it has no price, and at the start of a stream."""
+    """The cost in LiteLLM's header. It says 0 where it has no price, and at the start of a stream."""
     return amount(payloads.decode(header)) or None
 
 
 def parameters_to_send(params: Mapping[str, Any], preset: Provider, token_field: str) -> tuple[dict[str, Any], Any]:
-    """Also gives the cap on the reply, under whichever name it is sent."""
+    """The parameters in the provider's own terms, and the cap on the reply, under whichever name it is sent."""
     sent = {name: value for name, value in params.items() if value is not None and name not in _NOT_PARAMETERS}
     sent = in_own_terms(sent, preset)
     max_tokens = sent.get("max_completion_tokens")
@@ -284,7 +290,7 @@ def usual_token_field(host: str, preset: Provider) -> str:
 
 
 def _provider_at(host: str, preset: Provider) -> Provider | None:
-    """Whose address this is. An account may point one provider's name at another's server."""
+    """The provider that owns this host. An account may point one provider's name at another's server."""
     for provider in (preset, *PROVIDERS.built_in.values()):
         own_host = urlsplit(provider.base_url or "").hostname
         if own_host and f".{host}".endswith(f".{own_host}"):

@@ -1,6 +1,5 @@
 """A batch's record in Postgres, for the worker that has claimed it for one step."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -20,12 +19,12 @@ from orchestrator.sweeps.tariffs import Tariff
 from workers.calls.call import Call, CallBatch, scorer_for
 from workers.database import SQL as WORKER_SQL
 from workers.database import Database, Row
+from workers.recorder import announcements
 
 SQL = load_queries(Path(__file__).with_suffix(".sql"))
 LINES_AT_A_TIME = 250
 
 Result = TypeVar("Result")
-announcements = logging.getLogger("workers.parks")
 
 
 class TakenOverError(Exception):
@@ -70,14 +69,14 @@ class BatchRow:
         return f"{self.token}-{job}"
 
     def job_of(self, custom_id: str) -> int | None:
-        """None for a line of another batch."""
+        """The job that a line's id names. None for a line of another batch."""
         token, _, job = custom_id.partition("-")
         if token == self.token and job.isdecimal() and len(job) <= 18:
             return int(job)
         return None
 
 
-class Ledger:
+class BatchStore:
     """Each write first makes sure that the batch is still this worker's."""
 
     def __init__(self, database: Database, worker: str, batch: BatchRow) -> None:
@@ -100,7 +99,7 @@ class Ledger:
             setattr(self.batch, name, columns[name])
 
     async def calls(self, jobs: Sequence[int]) -> list[Call]:
-        """Those of these lines that are not yet settled, with the caps that they were given."""
+        """The calls of these jobs, with the caps that they were sent with. Settled lines are left out."""
         batch = self.batch
         if batch.spec is None or batch.setups is None:
             return []
@@ -121,21 +120,21 @@ class Ledger:
         return [_call(row, batch.setups[str(row["setup"])], held) for row in rows]
 
     async def settle(self, endings: Sequence[Row], replies: Sequence[Row] = (), lost: Sequence[Row] = ()) -> None:
-        """An ending names a `job`. With an `error` the job fails, and with none it goes back to the queue."""
+        """Take lines out of the batch. An ending's `job` fails if it has an `error`, and otherwise waits again."""
         rows = [*endings, *({"job": reply["id"]} for reply in replies)]
 
-        def store(db: Connection) -> None:
+        def write_all(db: Connection) -> None:
             db.execute(WORKER_SQL["store_replies"], {"rows": as_json(replies)})
             db.execute(WORKER_SQL["store_lost_calls"], {"rows": as_json(lost)})
             db.execute(SQL["settle"], self._key | {"rows": as_json(rows), "replies": len(replies)})
 
-        await self._while_held(store)
+        await self._while_held(write_all)
         self.batch.replies += len(replies)
 
     async def park(
         self, kind: ParkKind, reason: str, waits_s: tuple[float, float] | None = None, *, model_only: bool = False
     ) -> None:
-        """`waits_s` is the first wait and the longest. With none, until the user acts."""
+        """Park the account or model. `waits_s` is the first wait and the longest; with None, until the user acts."""
         model = self.batch.provider_model if model_only else ""
         wait_s, longest_s = waits_s or (None, None)
         park = {"provider_model": model, "kind": kind, "reason": reason, "wait_s": wait_s, "longest_s": longest_s}
@@ -149,7 +148,7 @@ class Ledger:
         announcements.warning("%s", message)
 
     async def wait(self, wait_s: float, problem: str | None = None, *, troubles: int = 0, stuck: bool = False) -> None:
-        """Ends the step."""
+        """End this step, and make the next one due in `wait_s`."""
         await self.write("end_step", wait_s=wait_s, problem=problem, troubles=troubles, stuck=stuck)
 
     async def close(self, problem: str | None = None) -> None:
