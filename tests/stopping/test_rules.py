@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 from orchestrator.errors import InputError
+from orchestrator.stats.stopping.precision import PRECISION
+from orchestrator.stats.stopping.prefix import Prefix
+from orchestrator.stats.stopping.rule import Goal
 from orchestrator.sweeps.loading import load_sweep
 from tests.stopping import simulating as sim
 
@@ -28,6 +31,12 @@ def test_repeats_come_after_every_sample_and_only_while_they_can_help(correlatio
     found = sim.search("precision", [sim.stream_of(samples=300, repeats=10)], [scores], target=0.04)
     assert reasons(found) == [reason]
     assert 300 < found.calls < 1200
+
+
+def test_a_cell_with_every_answer_right_goes_on_until_it_is_precise():
+    for answered in range(200, 220):
+        prefix = Prefix(sim.stream_of(samples=5000), np.ones(answered), np.arange(answered))
+        assert PRECISION.decide(Goal(target=0.005), [prefix]).lengths[0] > answered
 
 
 def test_equal_models_are_seldom_called_different_however_often_it_looks():

@@ -79,8 +79,9 @@ def _step(goal: Goal, prefix: Prefix, finding: Finding) -> float:
     if prefix.asked >= prefix.stream.samples:
         return max(_FIRST_LOOK, (answered - prefix.accuracy.values) / 2)
     least_variance = min(_variance(finding.ci_low), _variance(finding.ci_high))
-    if least_variance > 0:
-        needed *= min(1, least_variance / _variance(finding.estimate))
+    # At 100%, rounding can leave the interval's upper end just under 1.
+    if 0 < least_variance < _variance(finding.estimate):
+        needed *= least_variance / _variance(finding.estimate)
     return max(_LEAST_STEP, answered / 32, min(needed, answered * _MOST_GROWTH) - answered)
 
 
