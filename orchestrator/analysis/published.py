@@ -7,7 +7,7 @@ from pathlib import Path
 
 from orchestrator.errors import InputError
 from orchestrator.files import row_values
-from orchestrator.files.rows import Layout
+from orchestrator.files.rows import ExpectedColumns
 from orchestrator.files.tables import DataFile
 from orchestrator.model.posing import Row
 from orchestrator.prompts.strategy import DISSERTATION
@@ -22,7 +22,7 @@ CITATIONS = {
     "Queen's University Belfast, 2025. Its kinship stories are not ours, and its CLUTRR figures fit 76 replies for "
     "each k (about ±11 points). It calls its wildcard subset too small for conclusions."
 }
-_LAYOUT = Layout(
+_LAYOUT = ExpectedColumns(
     known=(*_COLUMNS, "names"),
     missing=lambda columns: [name for name in _COLUMNS if name not in columns],
     advice=f"The header must name {', '.join(_COLUMNS)}.",

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from orchestrator.datasets.sources import STORED_NAME, found_file
 from orchestrator.errors import InputError, NotFoundError
-from orchestrator.files.rows import Layout
+from orchestrator.files.rows import ExpectedColumns
 from orchestrator.files.saving import save
 from orchestrator.files.tables import SUFFIXES, DataFile
 from orchestrator.model.options import Selection
@@ -63,7 +63,7 @@ def headings_of(source: str) -> list[str]:
 
 def _headings(file: DataFile) -> list[str]:
     try:
-        return list(file.table(Layout(known=(), missing=lambda columns: (), advice="")).columns)
+        return list(file.table(ExpectedColumns(known=(), missing=lambda columns: (), advice="")).columns)
     except InputError:
         return []
 

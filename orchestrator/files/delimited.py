@@ -8,18 +8,18 @@ from itertools import islice
 
 from orchestrator.errors import InputError
 from orchestrator.files.content import Content
-from orchestrator.files.rows import Fit, Layout, Line, Table, best_header, table_from_grid
+from orchestrator.files.rows import DataTable, ExpectedColumns, GridRow, HeaderFit, best_header, table_from_grid
 from orchestrator.files.text import MAX_WRITTEN_ROW, ROW_TOO_LONG
 
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_CHARACTERS = 200_000
 
 
-def header_fit(content: Content, layout: Layout) -> Fit:
+def header_fit(content: Content, layout: ExpectedColumns) -> HeaderFit:
     return _find_header(content, layout)[0]
 
 
-def read_table(content: Content, layout: Layout) -> Table:
+def read_table(content: Content, layout: ExpectedColumns) -> DataTable:
     _, header, delimiter = _find_header(content, layout)
     if header is None:
         raise InputError("The file is empty.", content.name)
@@ -37,14 +37,14 @@ def read_table(content: Content, layout: Layout) -> Table:
     return table
 
 
-def _find_header(content: Content, layout: Layout) -> tuple[Fit, Line | None, str]:
+def _find_header(content: Content, layout: ExpectedColumns) -> tuple[HeaderFit, GridRow | None, str]:
     """How well the likeliest header fits, that header, and its separator."""
     csv.field_size_limit(MAX_WRITTEN_ROW)
     found = [(*best_header(_possible_headers(content, each), layout), each) for each in _DELIMITERS]
     return max(found, key=lambda each: each[0])
 
 
-def _possible_headers(content: Content, delimiter: str) -> Iterator[Line]:
+def _possible_headers(content: Content, delimiter: str) -> Iterator[GridRow]:
     """Each line on its own, so that a quote in a title cannot hide the header."""
     for number, line in enumerate(io.StringIO(content.head[:_HEADER_SEARCH_CHARACTERS]), 1):
         with suppress(csv.Error):
@@ -52,7 +52,7 @@ def _possible_headers(content: Content, delimiter: str) -> Iterator[Line]:
             yield number, [cell.strip() for cell in cells]
 
 
-def _quoted_rows(content: Content, delimiter: str, header_line: int) -> Iterator[Line]:
+def _quoted_rows(content: Content, delimiter: str, header_line: int) -> Iterator[GridRow]:
     """Strict from the header on, since a stray quote would swallow the rows after it."""
     lines = content.lines()
     for number, title in enumerate(islice(lines, header_line - 1), 1):
@@ -73,7 +73,7 @@ def _quoted_rows(content: Content, delimiter: str, header_line: int) -> Iterator
         ) from None
 
 
-def _unquoted_rows(content: Content, header: Line) -> Iterator[Line]:
+def _unquoted_rows(content: Content, header: GridRow) -> Iterator[GridRow]:
     header_line, headings = header
     for number, line in enumerate(content.lines(), 1):
         cells = [cell.strip() for cell in line.split("\t")]

@@ -21,7 +21,7 @@ _SPACE_BETWEEN_QUOTES = re.compile(r"""(?<=[^\s\[])(['"])\s+(['"])""")
 _SHOWN_CHARACTERS = 60
 
 
-def fault(row: Row, column: str, expected: str, advice: str = "") -> InputError:
+def cell_error(row: Row, column: str, expected: str, advice: str = "") -> InputError:
     found = str(row.cells.get(column, ""))
     shown = found if len(found) <= _SHOWN_CHARACTERS else f"{found[:_SHOWN_CHARACTERS]}..."
     return InputError(f"'{column}' should be {expected}, but is {shown!a}. {advice}".rstrip(), row.where)
@@ -37,9 +37,9 @@ def text(row: Row, column: str | None) -> str:
             return ""
         if isinstance(value, bool):
             return str(value).lower()
-        raise fault(row, column, "one piece of text")
+        raise cell_error(row, column, "one piece of text")
     if value[:1] == "#" and _SPREADSHEET_ERROR.fullmatch(value):
-        raise fault(row, column, "a value and not a spreadsheet's error")
+        raise cell_error(row, column, "a value and not a spreadsheet's error")
     try:
         return tidy(value)
     except ValueError as error:
@@ -52,7 +52,7 @@ def item_text(row: Row, column: str, item: Any) -> str:
         try:
             item = str(item)
         except ValueError:  # Python prints no integer of thousands of digits
-            raise fault(row, column, "free of numbers this long") from None
+            raise cell_error(row, column, "free of numbers this long") from None
     return text(Row(row.where, {column: item}), column)
 
 
@@ -75,7 +75,7 @@ def literal(row: Row, column: str, expected: str) -> Any:
         return row.cells[column]
     written = text(row, column)
     if len(written) > MAX_LITERAL_CHARACTERS:
-        raise fault(row, column, f"at most {MAX_LITERAL_CHARACTERS:,} characters long")
+        raise cell_error(row, column, f"at most {MAX_LITERAL_CHARACTERS:,} characters long")
     # pandas saves an array with no commas, and Python would join its items into one.
     if not _COMMA_BETWEEN_QUOTES.search(written):
         written = _SPACE_BETWEEN_QUOTES.sub(r"\1, \2", written)
@@ -86,7 +86,7 @@ def literal(row: Row, column: str, expected: str) -> Any:
                 return ast.literal_eval(" ".join(spelling.split()))
         except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError):
             continue
-    raise fault(row, column, expected)
+    raise cell_error(row, column, expected)
 
 
 def literal_or_text(row: Row, column: str) -> Any:
@@ -104,15 +104,15 @@ def mapping(row: Row, column: str) -> dict[str, Any]:
         with suppress(ValueError):
             value = json_cell(value)
     if not isinstance(value, dict):
-        raise fault(row, column, "a mapping of names to values")
+        raise cell_error(row, column, "a mapping of names to values")
     return value
 
 
 def names(row: Row, column: str, value: Any, count: int | None, expected: str) -> tuple[str, ...]:
     """`value` as `count` pieces of text."""
     if not isinstance(value, list | tuple) or count not in (None, len(value)):
-        raise fault(row, column, expected)
+        raise cell_error(row, column, expected)
     found = tuple(item_text(row, column, item).strip("[]") for item in value)
     if not all(found):
-        raise fault(row, column, expected)
+        raise cell_error(row, column, expected)
     return found

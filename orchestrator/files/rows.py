@@ -12,15 +12,15 @@ from orchestrator.model.posing import Row
 
 HEADER_SEARCH_ROWS = 50
 
-Line = tuple[int, list[str]]  # where a row of a grid starts, and its trimmed cells
-Fit = tuple[bool, int]  # whether a header has every column needed, and how many known ones it has
+GridRow = tuple[int, list[str]]  # where a row of a grid starts, and its trimmed cells
+HeaderFit = tuple[bool, int]  # whether a header has every column needed, and how many known ones it has
 
 _SHOWN_CHARACTERS = 200
 _IS_A_VALUE = re.compile(r"^-?[0-9.]+$|\w[?？]|(?:\S+ ){6}")  # no heading is a number, a question or a sentence
 
 
 @dataclass(slots=True)
-class Table:
+class DataTable:
     name: str
     columns: list[str]
     rows: Spool[Row] = field(default_factory=lambda: Spool(Row))
@@ -29,7 +29,7 @@ class Table:
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class ExpectedColumns:
     """What the caller expects of a table."""
 
     known: Collection[str]  # the columns that it reads
@@ -40,7 +40,7 @@ class Layout:
     inherited: Collection[str] = ()  # fields of an object that wraps the rows, which belong to each of them
     remedy: Callable[[str, str], str] = lambda missing, column: ""  # how to read that column as the missing one
 
-    def fit(self, cells: Iterable[str]) -> Fit:
+    def fit(self, cells: Iterable[str]) -> HeaderFit:
         """Higher for a likelier header."""
         columns = {column_name(cell) for cell in cells}
         return not self.missing(columns), sum(column in columns for column in self.known)
@@ -65,9 +65,9 @@ def column_name(header: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", words.lower()))
 
 
-def best_header(lines: Iterable[Line], layout: Layout) -> tuple[Fit, Line | None]:
+def best_header(lines: Iterable[GridRow], layout: ExpectedColumns) -> tuple[HeaderFit, GridRow | None]:
     """The first line that has every column needed, or else the one that comes closest."""
-    best: tuple[Fit, Line | None] = ((False, -1), None)
+    best: tuple[HeaderFit, GridRow | None] = ((False, -1), None)
     filled = (line for line in lines if any(line[1]))
     for line in islice(filled, HEADER_SEARCH_ROWS):
         fit = layout.fit(line[1])
@@ -78,7 +78,7 @@ def best_header(lines: Iterable[Line], layout: Layout) -> tuple[Fit, Line | None
     return best
 
 
-def table_from_grid(lines: Iterator[Line], header: Line, name: str, layout: Layout) -> Table:
+def table_from_grid(lines: Iterator[GridRow], header: GridRow, name: str, layout: ExpectedColumns) -> DataTable:
     """`header` is one of `lines`."""
     start, headings = header
     columns = [column_name(heading) for heading in headings]
@@ -90,7 +90,7 @@ def table_from_grid(lines: Iterator[Line], header: Line, name: str, layout: Layo
     for column in layout.known:
         if columns.count(column) > 1:
             raise InputError(f"Two columns are named '{column}'. Rename or remove one.", f"{name}:{start}")
-    table = Table(name, [column for column in columns if column])
+    table = DataTable(name, [column for column in columns if column])
     above, overlong, first_overlong = 0, 0, ""
     for number, cells in lines:
         where = f"{name}:{number}"
@@ -120,8 +120,8 @@ def _too_many_cells(width: int, where: str) -> InputError:
     return InputError(f"This row has more cells than the header's {width}. {advice}", where)
 
 
-def table_from_records(records: Iterator[Document], name: str, layout: Layout) -> Table:
-    table, start = Table(name, []), None
+def table_from_records(records: Iterator[Document], name: str, layout: ExpectedColumns) -> DataTable:
+    table, start = DataTable(name, []), None
     columns: dict[str, str] = {}  # as written -> as read
     for record in _flattened(records, layout):
         start = start or record.where()
@@ -144,7 +144,7 @@ def table_from_records(records: Iterator[Document], name: str, layout: Layout) -
     return table
 
 
-def _flattened(records: Iterator[Document], layout: Layout) -> Iterator[Document]:
+def _flattened(records: Iterator[Document], layout: ExpectedColumns) -> Iterator[Document]:
     for record in records:
         if not isinstance(record.data, dict):
             raise InputError(f"A row must be a mapping of names to values. {layout.advice}", record.where())

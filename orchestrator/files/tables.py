@@ -12,7 +12,7 @@ from orchestrator.files import compressed, delimited, json_values, parquet, work
 from orchestrator.files.blocks import Opener, blocks, file_opener, memory_opener
 from orchestrator.files.content import Content
 from orchestrator.files.documents import Document, parse_yaml
-from orchestrator.files.rows import Fit, Layout, Table, table_from_records
+from orchestrator.files.rows import DataTable, ExpectedColumns, HeaderFit, table_from_records
 from orchestrator.files.text import UTF8
 
 
@@ -22,8 +22,8 @@ class GridFormat:
 
     suffixes: tuple[str, ...]
     recognises: Callable[[Content], bool]  # grids are often misnamed, so their content alone decides
-    fit: Callable[[Content, Layout], Fit]
-    table: Callable[[Content, Layout], Table]
+    fit: Callable[[Content, ExpectedColumns], HeaderFit]
+    table: Callable[[Content, ExpectedColumns], DataTable]
     is_text: bool = True
 
 
@@ -116,13 +116,13 @@ class DataFile:
             return self._format.records(self._content)
         return iter(opening)
 
-    def header_fit(self, layout: Layout) -> Fit:
+    def header_fit(self, layout: ExpectedColumns) -> HeaderFit:
         """How well a grid's likeliest header suits `layout`."""
         if isinstance(self._format, GridFormat):
             return self._format.fit(self._content, layout)
         return False, 0
 
-    def table(self, layout: Layout) -> Table:
+    def table(self, layout: ExpectedColumns) -> DataTable:
         if isinstance(self._format, GridFormat):
             return self._format.table(self._content, layout)
         records = self.records()

@@ -11,7 +11,7 @@ from typing import Any
 from orchestrator.errors import InfersweepError, InputError, suggestion
 from orchestrator.files.blocks import blocks
 from orchestrator.files.content import Content
-from orchestrator.files.rows import Fit, Layout, Line, Table, best_header, table_from_grid
+from orchestrator.files.rows import DataTable, ExpectedColumns, GridRow, HeaderFit, best_header, table_from_grid
 from orchestrator.files.text import unify_line_ends
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -22,12 +22,12 @@ def is_workbook(content: Content) -> bool:
     return content.starts_with(b"PK\x03\x04")
 
 
-def header_fit(content: Content, layout: Layout) -> Fit:
+def header_fit(content: Content, layout: ExpectedColumns) -> HeaderFit:
     with _sheets(content) as sheets:
         return max(best_header(_lines(sheet, content.name), layout)[0] for sheet in sheets.values())
 
 
-def read_table(content: Content, layout: Layout) -> Table:
+def read_table(content: Content, layout: ExpectedColumns) -> DataTable:
     with _sheets(content) as sheets:
         return _table(sheets, content.name, layout, content.sheet)
 
@@ -51,7 +51,7 @@ def _sheets(content: Content) -> Iterator[dict[str, Any]]:
         raise InputError(f"This is not an .xlsx workbook that can be read. {advice}", content.name) from error
 
 
-def _table(sheets: dict[str, Any], name: str, layout: Layout, wanted: str | None) -> Table:
+def _table(sheets: dict[str, Any], name: str, layout: ExpectedColumns, wanted: str | None) -> DataTable:
     if wanted is not None:
         if wanted not in sheets:
             advice = suggestion(wanted, sheets) or f" It has: {', '.join(sheets)}."
@@ -73,7 +73,7 @@ def _table(sheets: dict[str, Any], name: str, layout: Layout, wanted: str | None
     return table
 
 
-def _lines(sheet: Any, name: str) -> Iterator[Line]:
+def _lines(sheet: Any, name: str) -> Iterator[GridRow]:
     from openpyxl.utils.escape import unescape
 
     sheet.reset_dimensions()  # some programs state a size smaller than the sheet's

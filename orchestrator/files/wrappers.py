@@ -5,12 +5,12 @@ from typing import Any
 from orchestrator.errors import InputError
 from orchestrator.files.chats import turns_in
 from orchestrator.files.documents import Document
-from orchestrator.files.rows import Layout, column_name
+from orchestrator.files.rows import ExpectedColumns, column_name
 
 _OTHER_SPLITS = {"train", "dev", "val", "valid", "validation"}
 
 
-def rows_of(whole: Document, layout: Layout, notes: list[str]) -> list[Document]:
+def rows_of(whole: Document, layout: ExpectedColumns, notes: list[str]) -> list[Document]:
     """Those under one of its keys, those keyed by their index, those of pandas' layouts, or else the object itself."""
     data = whole.data
     if not isinstance(data, dict) or not data:
@@ -53,7 +53,7 @@ def _is_split_layout(data: dict[str, Any]) -> bool:
     return all(isinstance(row, list) and len(row) == len(names) for row in rows)
 
 
-def _from_one_key(whole: Document, layout: Layout, notes: list[str]) -> list[Document]:
+def _from_one_key(whole: Document, layout: ExpectedColumns, notes: list[str]) -> list[Document]:
     """{"version": 1, "data": [...]}"""
     keys = [
         key for key, value in whole.data.items() if isinstance(value, list) and value and isinstance(value[0], dict)

@@ -5,7 +5,7 @@ from functools import cached_property
 from string import ascii_uppercase
 
 from orchestrator.errors import InputError
-from orchestrator.files.row_values import fault
+from orchestrator.files.row_values import cell_error
 from orchestrator.kinds import option_order
 from orchestrator.model.kind import MIXED, Comparison, Kind, Reading, Target, WorkedExample
 from orchestrator.model.posing import AnswerColumn, Choices, LabelForm, Posed, Problem
@@ -101,7 +101,7 @@ class _RowReader:
         if position is None:
             expected = f"{_MEANINGS[self._form]}, among {len(choices.texts)} options"
             advice = "If the options are only the wrong ones, set `labels: apart`." if self._may_be_apart else ""
-            raise fault(posed.row, self._column.name, expected, advice)
+            raise cell_error(posed.row, self._column.name, expected, advice)
         return position
 
     @cached_property

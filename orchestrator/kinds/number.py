@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from orchestrator.errors import InputError
-from orchestrator.files.row_values import fault
+from orchestrator.files.row_values import cell_error
 from orchestrator.kinds.number_forms import form_asked, has_form
 from orchestrator.model.kind import Comparison, Kind, Reading, Target, WorkedExample
 from orchestrator.model.posing import AnswerColumn, DecimalMark, Posed, Problem
@@ -40,9 +40,9 @@ class _RowReader:
                 given["form"] = form
             return Problem(posed.story, posed.question, number, number, given=given or None)
         if self._column.insisted:
-            raise fault(posed.row, self._column.name, "a number")
+            raise cell_error(posed.row, self._column.name, "a number")
         if posed.answer.lower() in _WORDS_FOR_A_BLANK and self._most_are_numbers:
-            raise fault(posed.row, self._column.name, "an answer, like the numbers in other rows")
+            raise cell_error(posed.row, self._column.name, "an answer, like the numbers in other rows")
         return None
 
     def _number(self, label: str, posed: Posed) -> str | None:

@@ -23,7 +23,7 @@ def _place(row: Row, file: str) -> Placing:
     shared = [row_values.text(row, column) for column in ("cluster", "template", "pair_id")]
     facets = row_values.mapping(row, "facets")
     if not all(isinstance(value, str) for value in facets.values()):
-        raise row_values.fault(row, "facets", "names with values that are text")
+        raise row_values.cell_error(row, "facets", "names with values that are text")
     cluster = next(filter(None, shared), None)
     return Placing(
         task=facets.get("task"), cluster=cluster, facets=facets, settled=_settled(row), offered=_offered(row)
@@ -48,7 +48,7 @@ def _settled(row: Row) -> tuple[str, Problem] | None:
         kind.show(Sample("", None, "", "", "", name, "", given=given))
         kind.chance(given)
     except (LookupError, TypeError, ValueError, ZeroDivisionError):
-        raise row_values.fault(row, "given", _AS_WRITTEN) from None
+        raise row_values.cell_error(row, "given", _AS_WRITTEN) from None
     query = None
     if row_values.has_value(row, "query"):
         a, b = row_values.names(row, "query", row_values.literal(row, "query", _AS_WRITTEN), 2, _AS_WRITTEN)
@@ -57,7 +57,7 @@ def _settled(row: Row) -> tuple[str, Problem] | None:
     facts = () if OFFERS_UNKNOWN in given else _facts(row)
     genders = row_values.mapping(row, "genders")
     if not all(gender in ("male", "female") for gender in genders.values()):
-        raise row_values.fault(row, "genders", _AS_WRITTEN)
+        raise row_values.cell_error(row, "genders", _AS_WRITTEN)
     truth = row_values.text(row, "truth") or label
     return name, Problem("", "", label, truth, query, facts, genders, given)
 
@@ -65,7 +65,7 @@ def _settled(row: Row) -> tuple[str, Problem] | None:
 def _facts(row: Row) -> tuple[Fact, ...]:
     listed = row_values.literal(row, "facts", _AS_WRITTEN) if row_values.has_value(row, "facts") else []
     if not isinstance(listed, list | tuple):
-        raise row_values.fault(row, "facts", _AS_WRITTEN)
+        raise row_values.cell_error(row, "facts", _AS_WRITTEN)
     triples = (row_values.names(row, "facts", fact, 3, _AS_WRITTEN) for fact in listed)
     return tuple((a, term, b) for a, term, b in triples)
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orchestrator.errors import InputError
-from orchestrator.files.cells import escape_cell, unescape_cell
+from orchestrator.files.formula_escaping import escape_cell, unescape_cell
 from orchestrator.files.text import read_text
 from tests.datasets.helpers import opened, samples, saved
 

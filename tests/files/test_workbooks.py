@@ -5,10 +5,10 @@ import pytest
 
 from orchestrator.errors import InputError
 from orchestrator.files import workbooks
-from orchestrator.files.rows import Layout
+from orchestrator.files.rows import ExpectedColumns
 from orchestrator.files.tables import DataFile
 
-ANY_COLUMNS = Layout(known=(), missing=lambda columns: [], advice="")
+ANY_COLUMNS = ExpectedColumns(known=(), missing=lambda columns: [], advice="")
 
 
 def test_a_small_archive_that_unpacks_past_the_limit_is_refused(monkeypatch):

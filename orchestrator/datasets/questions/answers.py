@@ -142,12 +142,12 @@ def _listed(row: Row, column: str, value: Any) -> list[str]:
         by_name = {column_name(str(key)): item for key, item in value.items()}
         keys = [key for key in _ANSWER_KEYS if key in by_name]
         if not keys:
-            raise row_values.fault(row, column, "an answer, a list of them, or a mapping with `value` or `text`")
+            raise row_values.cell_error(row, column, "an answer, a list of them, or a mapping with `value` or `text`")
         return [answer for key in keys for answer in _listed(row, column, by_name[key])]
     if not isinstance(value, list):
         return [row_values.item_text(row, column, value)]
     if any(isinstance(item, list) for item in value):
-        raise row_values.fault(row, column, "an answer, or a list of answers that are each right")
+        raise row_values.cell_error(row, column, "an answer, or a list of answers that are each right")
     return [answer for item in value for answer in _listed(row, column, item)]
 
 
@@ -158,5 +158,5 @@ def _without_assertion(row: Row, column: str, label: str) -> str:
         return label
     if assertion["check"] not in ("equals", "contains", "icontains") or not assertion["value"]:
         advice = "Only equals, contains and icontains give one. Put the answer here, or remove the row."
-        raise row_values.fault(row, column, "an answer, and not another of promptfoo's assertions", advice)
+        raise row_values.cell_error(row, column, "an answer, and not another of promptfoo's assertions", advice)
     return assertion["value"].strip()

@@ -32,7 +32,7 @@ def question(row: Row, column: str) -> str:
     lines = []
     for role, content in turns:
         if not chats.is_all_text(content):
-            raise row_values.fault(row, column, "text, since a model is sent no image or sound")
+            raise row_values.cell_error(row, column, "text, since a model is sent no image or sound")
         said = row_values.item_text(row, column, chats.text_of(content))
         lines.append(f"{role.capitalize()}: {said}" if has_dialogue and role != "system" else said)
     return "\n".join(filter(None, lines))
@@ -62,11 +62,11 @@ def _part_of_story(row: Row, column: str, item: Any) -> str:
 def _as_json(row: Row, column: str, value: dict[str, Any]) -> str:
     for key in value:
         if names.is_known_leak(column_name(key)):
-            raise row_values.fault(row, column, f"free of '{key}', which gives the answer away")
+            raise row_values.cell_error(row, column, f"free of '{key}', which gives the answer away")
     try:
         return row_values.item_text(row, column, json.dumps(value, ensure_ascii=False)) if value else ""
     except TypeError:
-        raise row_values.fault(row, column, "text, since a model is sent no image or sound") from None
+        raise row_values.cell_error(row, column, "text, since a model is sent no image or sound") from None
 
 
 def choices(row: Row, columns: tuple[str, ...]) -> Choices | None:
@@ -83,7 +83,7 @@ def choices(row: Row, columns: tuple[str, ...]) -> Choices | None:
             f"Correct the row. If this column never holds options, write `columns: {{ignore: [{', '.join(columns)}]}}`."
         )
         expected = f"one of 2 to {option_lists.MAX_CHOICES} options, none of them blank"
-        raise row_values.fault(row, columns[0], expected, advice)
+        raise row_values.cell_error(row, columns[0], expected, advice)
     return option_lists.in_order_of_keys(found)
 
 
@@ -161,5 +161,5 @@ def k_value(row: Row, column: str) -> int | None:
     written = re.sub(r"[.,]0{1,2}$", "", written).lstrip("'0")
     digits = canonical_number(written) or ""
     if not digits.isdigit() or written.endswith(".000") or not 1 <= int(digits) <= MAX_K:
-        raise row_values.fault(row, column, f"a whole number from 1 to {MAX_K:,}")
+        raise row_values.cell_error(row, column, f"a whole number from 1 to {MAX_K:,}")
     return int(digits)

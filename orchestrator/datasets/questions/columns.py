@@ -11,7 +11,7 @@ from orchestrator.datasets.questions.nesting import flat_records
 from orchestrator.datasets.questions.options import ColumnMap
 from orchestrator.datasets.questions.preview import Preview
 from orchestrator.errors import InputError
-from orchestrator.files.rows import Layout, Table, column_name
+from orchestrator.files.rows import DataTable, ExpectedColumns, column_name
 from orchestrator.model.shape import SHAPES, Shape
 
 _TYPO_LIKENESS = 0.82
@@ -22,10 +22,10 @@ _ADVICE = (
 )
 
 
-def layout_for(mapping: ColumnMap | None) -> Layout:
+def layout_for(mapping: ColumnMap | None) -> ExpectedColumns:
     mapping = mapping or ColumnMap()
     usual = (*names.ANSWERS, *names.STORIES, *names.QUESTIONS, *names.CHOICES, *names.IDS, *names.KS)
-    return Layout(
+    return ExpectedColumns(
         known=(*usual, *names.FOR_THE_SOLVER, "instance", *map(column_name, mapping.headings())),
         missing=partial(_missing, mapping),
         advice=_ADVICE,
@@ -84,7 +84,7 @@ class Columns:
     shape: Shape | None
 
     @classmethod
-    def of(cls, table: Table, mapping: ColumnMap, shape: Shape | None) -> "Columns":
+    def of(cls, table: DataTable, mapping: ColumnMap, shape: Shape | None) -> "Columns":
         """`table` is as `shape` adapted it."""
         # A column that the user gave a part is not also taken for what its name usually means.
         parts = [*(mapping.context or ()), *(mapping.choices or ()), *mapping.ignore, mapping.question, mapping.answer]

@@ -7,7 +7,7 @@ from typing import Any
 
 from orchestrator.datasets.questions import cells, names
 from orchestrator.errors import InputError
-from orchestrator.files.rows import Table
+from orchestrator.files.rows import DataTable
 from orchestrator.model.posing import Row
 from orchestrator.reading.number_labels import canonical_number
 from orchestrator.reading.option_lists import bare_key
@@ -37,7 +37,7 @@ def is_repeated_in(row: Row, column: str, others: Collection[str]) -> bool:
 
 
 class Preview:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: DataTable) -> None:
         self.rows = list(islice(table.rows, _ROWS))
 
     def question(self, columns: Collection[str]) -> str:

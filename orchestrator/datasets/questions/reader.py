@@ -24,7 +24,7 @@ from orchestrator.datasets.questions.unread import check_unread
 from orchestrator.datasets.questions.workings import LabelCheck
 from orchestrator.errors import InputError
 from orchestrator.files import row_values
-from orchestrator.files.rows import Table, column_name
+from orchestrator.files.rows import DataTable, column_name
 from orchestrator.files.spool import Spool
 from orchestrator.files.text import MAX_ROW_CHARACTERS, ROW_TOO_LONG
 from orchestrator.model.kind import GENERAL_KIND, KINDS, MIXED, Kind, detectable_kinds
@@ -79,7 +79,7 @@ class Unnamed(NamedTuple):
 
 
 class QuestionReader:
-    def __init__(self, table: Table, options: QuestionOptions) -> None:
+    def __init__(self, table: DataTable, options: QuestionOptions) -> None:
         mapping = options.columns or ColumnMap()
         shape = shape_of(table.columns, mapping)
         self._table = table = adapted(table, shape)
@@ -237,7 +237,7 @@ class QuestionReader:
             problem = self._reader_of(kind)(posed)
             if problem is not None:
                 return kind.name, problem
-        raise row_values.fault(posed.row, self._columns.answer, f"an answer of the kind '{self._options.kind}'")
+        raise row_values.cell_error(posed.row, self._columns.answer, f"an answer of the kind '{self._options.kind}'")
 
     def _reader_of(self, kind: Kind) -> RowReader:
         if kind.name not in self._readers:

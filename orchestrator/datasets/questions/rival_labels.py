@@ -8,7 +8,7 @@ from orchestrator.datasets.questions.columns import Columns
 from orchestrator.datasets.questions.workings import is_a_sentence, is_a_working
 from orchestrator.errors import InputError
 from orchestrator.files import row_values
-from orchestrator.files.rows import Table
+from orchestrator.files.rows import DataTable
 from orchestrator.kinds.choice import positions_meant
 from orchestrator.model.posing import Choices, Row
 from orchestrator.reading import option_lists, phrases, quantities
@@ -20,7 +20,7 @@ _NUMBERED_CLASSES = ("label", "target", "answer_index", "answer_idx")
 _VERDICT_AS_NUMBER = {"true": "1", "false": "0"}
 
 
-def other_label_columns(table: Table, columns: Columns, ignored: set[str]) -> list[str]:
+def other_label_columns(table: DataTable, columns: Columns, ignored: set[str]) -> list[str]:
     taken = {*columns.read, *ignored, "answers"}  # `answers` beside `answer` lists its other spellings
     return [
         column
@@ -31,7 +31,7 @@ def other_label_columns(table: Table, columns: Columns, ignored: set[str]) -> li
     ]
 
 
-def refuse_disagreement(table: Table, columns: Columns, rival: str) -> None:
+def refuse_disagreement(table: DataTable, columns: Columns, rival: str) -> None:
     agreeing = 0
     first: Row | None = None
     are_alike = True  # in form, as two columns of numbers are

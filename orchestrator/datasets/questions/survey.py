@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from orchestrator.datasets.questions.workings import final_answer
 from orchestrator.errors import InputError
-from orchestrator.files.rows import Table
+from orchestrator.files.rows import DataTable
 from orchestrator.model.posing import Posed
 
 _LINES_NAMED = 12
@@ -41,7 +41,7 @@ class _Rows:
 
 
 class Survey:
-    def __init__(self, table: Table, unclaimed_kind: str) -> None:
+    def __init__(self, table: DataTable, unclaimed_kind: str) -> None:
         self._table = table
         self._unclaimed_kind = unclaimed_kind
         self._kinds = Counter[str]()

@@ -4,13 +4,13 @@ from orchestrator.datasets.questions.columns import layout_for
 from orchestrator.datasets.questions.options import ColumnMap
 from orchestrator.errors import InputError
 from orchestrator.files.documents import Document
-from orchestrator.files.rows import Table, table_from_records
+from orchestrator.files.rows import DataTable, table_from_records
 from orchestrator.files.tables import DataFile
 from orchestrator.files.yaml_tree import Place
 from orchestrator.model.shape import SHAPES, Shape, TextForm
 
 
-def question_table(file: DataFile, mapping: ColumnMap | None) -> Table:
+def question_table(file: DataFile, mapping: ColumnMap | None) -> DataTable:
     layout = layout_for(mapping)
     form = own_text_form(file)
     if form is None or file.header_fit(layout)[0]:
@@ -19,12 +19,12 @@ def question_table(file: DataFile, mapping: ColumnMap | None) -> Table:
     return table_from_records(records, file.name, layout)
 
 
-def adapted(table: Table, shape: Shape | None) -> Table:
+def adapted(table: DataTable, shape: Shape | None) -> DataTable:
     """With the usual columns that `shape` makes, and without the rows that it finds unlabelled."""
     if shape is None or shape.adapt is None:
         return table
     columns = list(dict.fromkeys([*table.columns, *shape.adds]))
-    result = Table(table.name, columns, notes=list(table.notes), delimiter=table.delimiter)
+    result = DataTable(table.name, columns, notes=list(table.notes), delimiter=table.delimiter)
     first_unlabelled = None
     for row in table.rows:
         made = shape.adapt(row)

@@ -14,7 +14,7 @@ from orchestrator.datasets.questions.columns import Columns
 from orchestrator.datasets.questions.options import ColumnMap
 from orchestrator.datasets.questions.preview import Preview, is_a_tag, is_repeated_in
 from orchestrator.errors import InputError
-from orchestrator.files.rows import Table, column_name
+from orchestrator.files.rows import DataTable, column_name
 from orchestrator.kinds.choice import positions_meant
 from orchestrator.model.posing import Row
 
@@ -37,7 +37,7 @@ _PROSE_WORDS = 6
 _ROWS_COMPARED = 500
 
 
-def check_unread(table: Table, columns: Columns, mapping: ColumnMap, *, has_kind: bool) -> list[str]:
+def check_unread(table: DataTable, columns: Columns, mapping: ColumnMap, *, has_kind: bool) -> list[str]:
     """Returns notes on those that are safe to leave."""
     known = columns.read | _EXPECTED | set(map(column_name, mapping.ignore))
     if columns.shape:
@@ -75,7 +75,7 @@ def _is_harmless(column: str) -> bool:
     return not _ABOUT_THE_ROW.isdisjoint(column.split("_"))
 
 
-def _holding_a_problem(table: Table, in_doubt: list[str], shown: Collection[str]) -> list[str]:
+def _holding_a_problem(table: DataTable, in_doubt: list[str], shown: Collection[str]) -> list[str]:
     """Those of which a third of the values say something that the `shown` columns do not."""
     filled, wordy = Counter[str](), Counter[str]()
     watched = set(in_doubt)
@@ -87,7 +87,7 @@ def _holding_a_problem(table: Table, in_doubt: list[str], shown: Collection[str]
     return [column for column in in_doubt if wordy[column] and 3 * wordy[column] >= filled[column]]
 
 
-def _telling_rows_apart(table: Table, in_doubt: list[str], columns: Columns) -> list[str]:
+def _telling_rows_apart(table: DataTable, in_doubt: list[str], columns: Columns) -> list[str]:
     """Where many rows ask the same and have other answers, those columns that differ between such rows."""
     if not in_doubt:
         return []
@@ -105,7 +105,7 @@ def _telling_rows_apart(table: Table, in_doubt: list[str], columns: Columns) -> 
     return [name for name in in_doubt if name in differing] if 3 * conflicts >= len(rows) else []
 
 
-def _holds_the_label(table: Table, column: str, columns: Columns) -> bool:
+def _holds_the_label(table: DataTable, column: str, columns: Columns) -> bool:
     """In most rows. Under the name of a story it may do so by right, unless it has the question too."""
     rows = [row for row in islice(table.rows, _ROWS_COMPARED) if row.cells.get(column)]
     holding = 0
@@ -162,7 +162,7 @@ def _options_not_found(candidates: list[str], mapping: ColumnMap) -> str:
     )
 
 
-def _refusal(suspects: list[str], leaking: list[str], table: Table, columns: Columns, mapping: ColumnMap) -> str:
+def _refusal(suspects: list[str], leaking: list[str], table: DataTable, columns: Columns, mapping: ColumnMap) -> str:
     """A column that has the answer in it, or is named as a working is, is never offered as the story."""
     unsafe = [column for column in suspects if column in leaking or names.names_a_working(column)]
     safe = [column for column in suspects if column not in unsafe]
@@ -186,7 +186,7 @@ def _refusal(suspects: list[str], leaking: list[str], table: Table, columns: Col
     )
 
 
-def _holds_lists(table: Table, column: str) -> bool:
+def _holds_lists(table: DataTable, column: str) -> bool:
     first = next(row.cells[column] for row in table.rows if row.cells.get(column))
     return not str(first).startswith("[[") and (isinstance(first, list | dict) or str(first).startswith("["))
 

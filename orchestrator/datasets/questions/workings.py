@@ -98,7 +98,7 @@ class LabelCheck:
 
     def _refusal(self, posed: Posed, what: str) -> InputError:
         expected = f"an answer that a reply could match, and not {what}"
-        return row_values.fault(posed.row, self._column, expected, self._advice)
+        return row_values.cell_error(posed.row, self._column, expected, self._advice)
 
 
 def _can_be_matched(posed: Posed) -> bool:

@@ -9,10 +9,10 @@ from unicodedata import normalize
 
 from orchestrator.datasets.templates.model import Context
 from orchestrator.errors import InputError, suggestion
-from orchestrator.files.cells import escape_cell, unescape_cell
 from orchestrator.files.documents import Document, parse_yaml
+from orchestrator.files.formula_escaping import escape_cell, unescape_cell
 from orchestrator.files.json_values import json_cell
-from orchestrator.files.rows import Layout, Table
+from orchestrator.files.rows import DataTable, ExpectedColumns
 from orchestrator.files.yaml_tree import Place
 from orchestrator.model.posing import Row
 
@@ -28,7 +28,7 @@ _TIME_COLUMNS = ("created_at", "updated_at")
 _LIST_COLUMNS = ("variables", "facts", "query", "question_variables")
 _COLUMNS = (*_CONTEXT_COLUMNS, *_QUESTION_FIELDS, *_TIME_COLUMNS)
 
-LAYOUT = Layout(
+LAYOUT = ExpectedColumns(
     known=_COLUMNS,
     missing=lambda columns: [column for column in ("text", "truth", "question", "k") if column not in columns],
     advice="A table of templates has `text`, `k`, `question` and `truth`; `dataset export` shows the rest.",
@@ -45,7 +45,7 @@ def write_csv(contexts: Iterable[Context]) -> Iterator[str]:
             yield _csv_line(_cell(cells.get(column)) for column in _COLUMNS)
 
 
-def read_table(table: Table) -> list[Document]:
+def read_table(table: DataTable) -> list[Document]:
     """A document for each context. A later row of one may repeat its cells, or leave them blank."""
     for column in unread_columns(table):
         if advice := suggestion(column, [each for each in _COLUMNS if each not in table.columns]):
@@ -58,7 +58,7 @@ def read_table(table: Table) -> list[Document]:
     return [_document(rows, table.name) for rows in contexts.values()]
 
 
-def unread_columns(table: Table) -> list[str]:
+def unread_columns(table: DataTable) -> list[str]:
     return [column for column in table.columns if column not in _COLUMNS]
 
 

@@ -11,7 +11,7 @@ import orjson
 from orchestrator.analysis.jobs import FIELDS, JobRow, check_filter, stream_jobs
 from orchestrator.analysis.results import Filter
 from orchestrator.errors import InputError
-from orchestrator.files.cells import escape_cell
+from orchestrator.files.formula_escaping import escape_cell
 from orchestrator.store.database import Connection
 
 _CHUNK_BYTES = 256 * 1024

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from orchestrator.datasets.questions.options import QuestionOptions
-from orchestrator.files.rows import Table
+from orchestrator.files.rows import DataTable
 from orchestrator.files.spool import Spool
 
 REPLY = "_reply"  # the cell that leads from a question's row to its reply. No column's name starts in this way.
@@ -28,13 +28,13 @@ class Reply(NamedTuple):
 class Found:
     name: str  # of its sweep, unless the user gives one
     options: QuestionOptions
-    tables: dict[str, Table] = field(default_factory=dict)  # by data set
+    tables: dict[str, DataTable] = field(default_factory=dict)  # by data set
     replies: Spool[Reply] = field(default_factory=lambda: Spool(Reply))
     notes: list[str] = field(default_factory=list)
 
     def add(self, dataset: str, file: str, cells: dict[str, Any], reply: Reply) -> None:
         if dataset not in self.tables:
-            self.tables[dataset] = Table(file, [])
+            self.tables[dataset] = DataTable(file, [])
         table = self.tables[dataset]
         table.columns += [column for column in cells if column not in table.columns]
         table.rows.append((reply.where, cells | {REPLY: self.replies.append(storable(tuple(reply)))}))

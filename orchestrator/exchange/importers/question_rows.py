@@ -15,7 +15,7 @@ from orchestrator.exchange.importers.settings import digests, prompt_settings
 from orchestrator.files import row_values
 from orchestrator.files.chats import messages_in
 from orchestrator.files.documents import Document
-from orchestrator.files.rows import Layout, Table, column_name
+from orchestrator.files.rows import DataTable, ExpectedColumns, column_name
 from orchestrator.files.tables import DataFile
 from orchestrator.model.posing import DecimalMark, Row
 from orchestrator.reading.number_labels import canonical_number, evident_mark
@@ -86,7 +86,7 @@ def read(file: DataFile, options: QuestionOptions, dataset: str, model: str | No
     return found
 
 
-def _layout(options: QuestionOptions, *, needs_model: bool) -> Layout:
+def _layout(options: QuestionOptions, *, needs_model: bool) -> ExpectedColumns:
     questions = layout_for(options.columns)
 
     def missing(columns: Collection[str]) -> list[str]:
@@ -116,7 +116,7 @@ def _with_null_as_failure(record: Document) -> Document:
     return replace(record, data=record.data | {"error": _NO_RESPONSE})
 
 
-def _question_columns(table: Table, options: QuestionOptions) -> set[str]:
+def _question_columns(table: DataTable, options: QuestionOptions) -> set[str]:
     """Those that the question needs, whatever else their names could mean."""
     mapping = options.columns
     named = set(map(column_name, mapping.headings())) - set(map(column_name, mapping.ignore)) if mapping else set()
@@ -128,7 +128,7 @@ def _question_columns(table: Table, options: QuestionOptions) -> set[str]:
     return named
 
 
-def _reply_columns(table: Table, options: QuestionOptions) -> dict[str, str]:
+def _reply_columns(table: DataTable, options: QuestionOptions) -> dict[str, str]:
     """The column that holds each part of a reply."""
     taken = _question_columns(table, options) - {"prompt", "messages", "dataset"}
     if options.columns:
@@ -171,7 +171,7 @@ def _error(row: Row) -> str:
     return str(error.get("message", error) if isinstance(error, dict) else error)
 
 
-def _decimal_mark(table: Table) -> DecimalMark | None:
+def _decimal_mark(table: DataTable) -> DecimalMark | None:
     """As the file's numbers show it. With semicolons and nothing to go by, it is left open."""
     columns = [column for column in table.columns if column in _AMOUNTS or column == names.answer_column(table.columns)]
     cells = (row.cells.get(column) for row in table.rows for column in columns) if table.delimiter else ()
@@ -212,7 +212,7 @@ def _readings(row: Row, column: str) -> list[float]:
     numbers = filter(None, (canonical_number(written, "point"), canonical_number(written, "comma")))
     readings = list(dict.fromkeys(map(float, numbers)))
     if not readings or not 0 <= readings[0] < 2**31:
-        raise row_values.fault(row, column, "a number from 0 up")
+        raise row_values.cell_error(row, column, "a number from 0 up")
     return readings
 
 
@@ -224,7 +224,7 @@ def _amount(row: Row, column: str, mark: DecimalMark | None) -> float | None:
         return readings[1]
     if len(readings) > 1 and (mark is None or "," in row_values.text(row, column)):
         advice = "Write it with no mark between the thousands, or set `decimal: comma` if the file has decimal commas."
-        raise row_values.fault(row, column, "a number that reads one way", advice)
+        raise row_values.cell_error(row, column, "a number that reads one way", advice)
     return readings[0]
 
 
@@ -233,7 +233,7 @@ def _count(row: Row, column: str) -> int | None:
         return None
     count = max(_readings(row, column))  # in a count, the mark of 1.000 or 1,000 groups digits
     if not count.is_integer():
-        raise row_values.fault(row, column, "a whole number")
+        raise row_values.cell_error(row, column, "a whole number")
     return int(count)
 
 
@@ -248,7 +248,7 @@ def _truth(row: Row, column: str) -> bool | None:
     if truth is None:
         truth = {"true": True, "false": False}.get(truth_value_of(written) or "")
     if truth is None:
-        raise row_values.fault(row, column, "true or false")
+        raise row_values.cell_error(row, column, "true or false")
     return truth
 
 

@@ -1,7 +1,7 @@
 """The name of an ancestor, among the question's options, as a kind of answer."""
 
 from orchestrator.errors import InputError
-from orchestrator.files.row_values import fault
+from orchestrator.files.row_values import cell_error
 from orchestrator.model.kind import Comparison, Kind, Target, WorkedExample
 from orchestrator.model.posing import AnswerColumn, Posed, Problem, RowReader
 from orchestrator.model.sample import Sample
@@ -51,7 +51,7 @@ def _row_reader(column: AnswerColumn) -> RowReader:
             raise InputError(f'With `kind: ancestor`, a question must have the form "{form}"', posed.row.where)
         asked, options = parsed
         if posed.answer not in options or posed.others:
-            raise fault(posed.row, column.name, "one of the question's options")
+            raise cell_error(posed.row, column.name, "one of the question's options")
         return Problem(
             posed.story, posed.question, posed.answer, posed.answer, given={"asked": asked, "options": options}
         )

@@ -10,7 +10,7 @@ from orchestrator.tasks.benchmarks.catalogue import open_whole
 def _adapt(row: Row) -> Cells:
     conclusion = row_values.text(row, "conclusion")
     if not conclusion:
-        raise row_values.fault(row, "conclusion", "a statement")
+        raise row_values.cell_error(row, "conclusion", "a statement")
     return {"question": f"Going by the story alone, is this conclusion true, false or uncertain? {conclusion}"}
 
 

@@ -9,9 +9,9 @@ def _from_musique(row: Row) -> Cells:
     try:
         paragraphs = [[each["title"], each["paragraph_text"]] for each in row.cells["paragraphs"]]
     except (LookupError, TypeError):
-        raise row_values.fault(row, "paragraphs", "a list of `title` and `paragraph_text`") from None
+        raise row_values.cell_error(row, "paragraphs", "a list of `title` and `paragraph_text`") from None
     if row_values.text(row, "answerable") == "false":
-        raise row_values.fault(row, "answerable", "true, as in the files named musique_ans")
+        raise row_values.cell_error(row, "answerable", "true, as in the files named musique_ans")
     return {"context": paragraphs, "answer": [row.cells.get("answer"), *row_values.texts(row, "answer_aliases")]}
 
 

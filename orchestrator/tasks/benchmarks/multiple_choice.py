@@ -18,7 +18,7 @@ _GPQA_REVIEW = re.compile(r"^(?:pre_revision|extra_revised)_|_n?ev_[0-9]$|^quest
 def _lettered(row: Row, texts: list[str], right: list[str]) -> Cells:
     options = dict(zip(ascii_uppercase, texts, strict=False))
     if len(texts) > len(options):
-        raise row_values.fault(row, "choices", f"at most {len(options)} options")
+        raise row_values.cell_error(row, "choices", f"at most {len(options)} options")
     return {"choices": options, "answer": [key for key, text in options.items() if text in right]}
 
 
@@ -44,7 +44,7 @@ def _from_scores(column: str, row: Row) -> Cells:
         by_option = {row_values.item_text(row, column, option): float(score) for option, score in scores.items()}
         best = max(by_option.values())
     except (AttributeError, TypeError, ValueError, OverflowError):
-        raise row_values.fault(row, column, expected) from None
+        raise row_values.cell_error(row, column, expected) from None
     # These files tend to put the right option first.
     right = [option for option, score in by_option.items() if score == best]
     return _lettered(row, option_order.shuffled(list(by_option)), right)
@@ -53,7 +53,7 @@ def _from_scores(column: str, row: Row) -> Cells:
 def _from_agieval(row: Row) -> Cells:
     label = row.cells.get("label")
     if isinstance(label, list) and len(label) > 1:
-        raise row_values.fault(row, "label", "one option, since a reply that picks several cannot be scored")
+        raise row_values.cell_error(row, "label", "one option, since a reply that picks several cannot be scored")
     return {"answer": label or row.cells.get("answer")}
 
 

@@ -14,7 +14,7 @@ _NO_AGREED_LABEL = ("", "-", "-1")
 def _question(wording: str, row: Row, column: str) -> str:
     text = row_values.text(row, column)
     if not text:
-        raise row_values.fault(row, column, "some text")
+        raise row_values.cell_error(row, column, "some text")
     return f"{wording} {text}"
 
 
@@ -36,7 +36,7 @@ def _inference(name: str, premise: str, hypothesis: str, label_column: str) -> S
             return None
         if label not in _VERDICTS | _FOLLOWS:  # data sets number the classes in different orders
             expected = "entailment, neutral, contradiction or not_entailment"
-            raise row_values.fault(row, label_column, expected, "Parquet files from the Hub name their classes.")
+            raise row_values.cell_error(row, label_column, expected, "Parquet files from the Hub name their classes.")
         question = _question("Going by the story alone, is this statement true?", row, hypothesis)
         return {"context": row.cells.get(premise), "question": question, "answer": (_VERDICTS | _FOLLOWS)[label]}
 

@@ -19,7 +19,7 @@ def _with_numbers(row: Row) -> Cells:
         # `Body` repeats the start of the question.
         return {"question": _PLACEHOLDER.sub(lambda found: numbers[int(found[1])], question), "body": None}
     except IndexError:
-        raise row_values.fault(row, "numbers", "a number for each placeholder in the question") from None
+        raise row_values.cell_error(row, "numbers", "a number for each placeholder in the question") from None
 
 
 def _without_unit(row: Row) -> Cells:
@@ -30,7 +30,7 @@ def _without_unit(row: Row) -> Cells:
 def _from_mawps(row: Row) -> Cells:
     solutions = row_values.texts(row, "lsolutions")
     if len(solutions) != 1:
-        raise row_values.fault(row, "lsolutions", "one number")
+        raise row_values.cell_error(row, "lsolutions", "one number")
     return {"question": row.cells.get("squestion"), "answer": solutions[0]}
 
 

@@ -24,7 +24,7 @@ def query(row: Row) -> Query:
         value = row_values.literal(row, "query", expected)
     a, b = row_values.names(row, "query", value, 2, expected)
     if a == b:
-        raise row_values.fault(row, "query", expected)
+        raise row_values.cell_error(row, "query", expected)
     return a, b
 
 
@@ -47,18 +47,18 @@ def _typed_edges(row: Row, people: Sequence[str]) -> list[Fact]:
     numbered = {str(number): name for number, name in enumerate(people)}
     for edge in edges:
         if not isinstance(edge, list | tuple) or len(edge) != 2 or any(str(end) not in numbered for end in edge):
-            raise row_values.fault(row, "story_edges", expected)
+            raise row_values.cell_error(row, "story_edges", expected)
     expected = "a list of kin terms, with at most one for each of 'story_edges'"
     terms = row_values.names(row, "edge_types", _list(row, "edge_types", expected), None, expected)
     if len(terms) > len(edges):
-        raise row_values.fault(row, "edge_types", expected)
+        raise row_values.cell_error(row, "edge_types", expected)
     return [(numbered[str(a)], term, numbered[str(b)]) for (a, b), term in zip(edges, terms, strict=False)]
 
 
 def _list(row: Row, column: str, expected: str) -> Sequence[Any]:
     value = row_values.literal(row, column, expected)
     if not isinstance(value, list | tuple):
-        raise row_values.fault(row, column, expected)
+        raise row_values.cell_error(row, column, expected)
     return value
 
 
@@ -79,9 +79,9 @@ def _genders(row: Row) -> list[tuple[str, Gender]]:
     else:
         mapping = row_values.literal(row, "genders", expected)
         if not isinstance(mapping, dict):
-            raise row_values.fault(row, "genders", expected)
+            raise row_values.cell_error(row, "genders", expected)
         pairs = list(mapping.items())
     people = [row_values.names(row, "genders", pair, 2, expected) for pair in pairs]
     if any(gender.lower() not in _GENDERS for _, gender in people):
-        raise row_values.fault(row, "genders", expected)
+        raise row_values.cell_error(row, "genders", expected)
     return [(name, _GENDERS[gender.lower()]) for name, gender in people]

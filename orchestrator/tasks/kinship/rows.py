@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from orchestrator.errors import InputError
-from orchestrator.files.row_values import fault, has_value
+from orchestrator.files.row_values import cell_error, has_value
 from orchestrator.model.posing import AnswerColumn, Posed, Problem
 from orchestrator.model.sample import Query, given_pair
 from orchestrator.tasks.kinship import family_columns, sentences
@@ -28,7 +28,7 @@ class KinRows:
     def __call__(self, posed: Posed) -> Problem | None:
         accepted = posed.accepting(_label_of)
         if accepted is None and self._column.insisted:
-            raise fault(posed.row, self._column.name, "a list of kin terms")
+            raise cell_error(posed.row, self._column.name, "a list of kin terms")
         if accepted is None:
             return None
         if not self._claims(posed):
