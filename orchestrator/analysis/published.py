@@ -9,7 +9,7 @@ from orchestrator.errors import InputError
 from orchestrator.files import row_values
 from orchestrator.files.rows import ExpectedColumns
 from orchestrator.files.tables import DataFile
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 from orchestrator.prompts.strategy import DISSERTATION
 
 MAX_FIGURES_IN_A_FILE = 2_000

@@ -8,7 +8,7 @@ from itertools import islice
 import orjson
 from pydantic import TypeAdapter, ValidationError
 
-from orchestrator.datasets.questions.tally import Tally
+from orchestrator.datasets.questions.compact_counter import CompactCounter
 from orchestrator.datasets.selecting import limited, nothing_selected, wanted
 from orchestrator.errors import InfersweepError, one_line
 from orchestrator.model.kind import KINDS
@@ -45,7 +45,7 @@ def open_guarded(source: Source, options: Options, seed: int) -> Dataset | Files
 
 
 def _checked_samples(source: Source, dataset: Dataset, k: int | None) -> Iterator[Sample]:
-    promised, made, ids = dataset.counts[k], 0, Tally()
+    promised, made, ids = dataset.counts[k], 0, CompactCounter()
     checker = TypeAdapter(Sample)
     with _blaming(source):
         for sample in islice(dataset.samples(k), promised):

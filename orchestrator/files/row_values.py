@@ -9,7 +9,7 @@ from typing import Any
 from orchestrator.errors import InputError
 from orchestrator.files.json_values import json_cell
 from orchestrator.files.text import tidy
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 
 MAX_LITERAL_CHARACTERS = 100_000
 

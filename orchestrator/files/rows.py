@@ -8,7 +8,7 @@ from itertools import islice
 from orchestrator.errors import InputError, suggestion
 from orchestrator.files.documents import Document
 from orchestrator.files.spool import Spool
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 
 HEADER_SEARCH_ROWS = 50
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from orchestrator.kinds.text import TEXT
 from orchestrator.model.kind import Comparison, Kind, Reading, Target, WorkedExample
-from orchestrator.model.posing import AnswerColumn, Posed, Problem
+from orchestrator.model.question_rows import AnswerColumn, Problem, QuestionRow
 from orchestrator.model.sample import Sample
 from orchestrator.reading import prose
 from orchestrator.reading.number_labels import canonical_number
@@ -27,23 +27,23 @@ class _RowReader:
                 break
             self._words.setdefault(value, self._word(answer, value))
 
-    def __call__(self, posed: Posed) -> Problem | None:
-        value = self._value(posed.answer)
+    def __call__(self, entry: QuestionRow) -> Problem | None:
+        value = self._value(entry.answer)
         if value is None or (value == UNKNOWN and not self._all_fit):
             return None
-        if any(self._value(other) != value for other in posed.others):
+        if any(self._value(other) != value for other in entry.others):
             return None
-        word = self._words.get(value) or self._word(posed.answer, value)
+        word = self._words.get(value) or self._word(entry.answer, value)
         given: dict[str, Any] = {}
         third = self._words.get(UNKNOWN) if self._all_fit else None
         if third:
             given["three_valued"] = True
-        if third and third not in posed.question.lower():
+        if third and third not in entry.question.lower():
             given["offered"] = [*self._pair(), third]
-        return Problem(posed.story, posed.question, word, word, given=given)
+        return Problem(entry.story, entry.question, word, word, given=given)
 
     def _value(self, answer: str) -> str | None:
-        if self._column.insisted and truth_value_of(answer) is None:
+        if self._column.is_forced and truth_value_of(answer) is None:
             return _of_a_number(answer)
         return truth_value_of(answer)
 

@@ -8,7 +8,7 @@ from orchestrator.errors import InputError
 from orchestrator.files.row_values import cell_error
 from orchestrator.kinds import option_order
 from orchestrator.model.kind import MIXED, Comparison, Kind, Reading, Target, WorkedExample
-from orchestrator.model.posing import AnswerColumn, Choices, LabelForm, Posed, Problem
+from orchestrator.model.question_rows import AnswerColumn, Choices, LabelForm, Problem, QuestionRow
 from orchestrator.model.sample import Sample
 from orchestrator.reading import numbers, option_lists, prose
 from orchestrator.reading.choices import read_choice
@@ -73,42 +73,42 @@ class _RowReader:
     def __init__(self, column: AnswerColumn) -> None:
         self._column = column
 
-    def __call__(self, posed: Posed) -> Problem | None:
-        if posed.choices is None:
-            return self._with_options_inside(posed)
+    def __call__(self, entry: QuestionRow) -> Problem | None:
+        if entry.choices is None:
+            return self._with_options_inside(entry)
         if self._form == "apart":
-            return _with_the_right_one_joined(posed, posed.choices)
-        right = [self._position(label, posed, posed.choices) for label in (posed.answer, *posed.others)]
-        keys = tuple(ascii_uppercase[: len(posed.choices.texts)])
-        inside = option_lists.inside_question(posed.question)
-        if inside and list(map(_plain, inside.texts)) == list(map(_plain, posed.choices.texts)):
-            return _problem(posed, inside, right, shown=True)
-        return _problem(posed, Choices(posed.choices.texts, keys), right, shown=False)
+            return _with_the_right_one_joined(entry, entry.choices)
+        right = [self._position(label, entry, entry.choices) for label in (entry.answer, *entry.others)]
+        keys = tuple(ascii_uppercase[: len(entry.choices.texts)])
+        inside = option_lists.inside_question(entry.question)
+        if inside and list(map(_plain, inside.texts)) == list(map(_plain, entry.choices.texts)):
+            return _problem(entry, inside, right, shown=True)
+        return _problem(entry, Choices(entry.choices.texts, keys), right, shown=False)
 
-    def _with_options_inside(self, posed: Posed) -> Problem | None:
-        choices = option_lists.inside_question(posed.question)
+    def _with_options_inside(self, entry: QuestionRow) -> Problem | None:
+        choices = option_lists.inside_question(entry.question)
         if choices is None:
             return None
         forms: tuple[LabelForm, ...] = (self._column.labels,) if self._column.labels in _FINDERS else ("letter", "text")
         for form in forms:
-            right = [_FINDERS[form](label, choices) for label in (posed.answer, *posed.others)]
+            right = [_FINDERS[form](label, choices) for label in (entry.answer, *entry.others)]
             if None not in right:
-                return _problem(posed, choices, [each for each in right if each is not None], shown=True)
+                return _problem(entry, choices, [each for each in right if each is not None], shown=True)
         return None
 
-    def _position(self, label: str, posed: Posed, choices: Choices) -> int:
+    def _position(self, label: str, entry: QuestionRow, choices: Choices) -> int:
         position = _FINDERS[self._form](label, choices)
         if position is None:
             expected = f"{_MEANINGS[self._form]}, among {len(choices.texts)} options"
             advice = "If the options are only the wrong ones, set `labels: apart`." if self._may_be_apart else ""
-            raise cell_error(posed.row, self._column.name, expected, advice)
+            raise cell_error(entry.row, self._column.name, expected, advice)
         return position
 
     @cached_property
     def _may_be_apart(self) -> bool:
         """No label is the text of one of its row's options, and not all are letters."""
-        rows = (posed for posed in self._column.rows() if posed.choices)
-        if any(posed.choices and _by_text(posed.answer, posed.choices) is not None for posed in rows):
+        rows = (entry for entry in self._column.rows() if entry.choices)
+        if any(entry.choices and _by_text(entry.answer, entry.choices) is not None for entry in rows):
             return False
         return not all((option_lists.bare_key(label) or "").isalpha() for label in self._column.answers)
 
@@ -118,21 +118,21 @@ class _RowReader:
         if self._column.labels:
             return self._column.labels
         misses = dict.fromkeys(_FINDERS, 0)
-        first_split: dict[tuple[LabelForm, LabelForm], Posed] = {}
+        first_split: dict[tuple[LabelForm, LabelForm], QuestionRow] = {}
         has_own_keys, most_options, rows = True, 0, 0
         first = None
-        for posed in self._column.rows():
-            if posed.choices is None:
+        for entry in self._column.rows():
+            if entry.choices is None:
                 continue
-            first, rows = first or posed, rows + 1
-            has_own_keys = has_own_keys and option_lists.bare_key(posed.answer) in posed.choices.keys
-            most_options = max(most_options, len(posed.choices.texts))
-            found = {form: find(posed.answer, posed.choices) for form, find in _FINDERS.items()}
+            first, rows = first or entry, rows + 1
+            has_own_keys = has_own_keys and option_lists.bare_key(entry.answer) in entry.choices.keys
+            most_options = max(most_options, len(entry.choices.texts))
+            found = {form: find(entry.answer, entry.choices) for form, find in _FINDERS.items()}
             for form, position in found.items():
                 misses[form] += position is None
                 for other in found:
                     if found[other] != position:
-                        first_split.setdefault((form, other), posed)
+                        first_split.setdefault((form, other), entry)
         best, *rivals = [form for form in misses if misses[form] == min(misses.values())]
         if first and first.choices and self._column.name in _NAMES_OF_A_TEXT and self._may_be_apart:
             are_numbers = all(map(canonical_number, first.choices.texts))
@@ -152,23 +152,23 @@ class _RowReader:
                 raise self._undecided(first_split[best, rival], [best, *rivals])
         return best
 
-    def _undecided(self, posed: Posed, forms: list[LabelForm]) -> InputError:
+    def _undecided(self, entry: QuestionRow, forms: list[LabelForm]) -> InputError:
         meanings = " or ".join(_MEANINGS[form] for form in forms)
         options = " or ".join(f"`labels: {form}`" for form in forms)
-        message = f"The answer {posed.answer} could be {meanings}, and no row of the file settles it. Set {options}."
-        return InputError(message, posed.row.where)
+        message = f"The answer {entry.answer} could be {meanings}, and no row of the file settles it. Set {options}."
+        return InputError(message, entry.row.where)
 
 
-def _with_the_right_one_joined(posed: Posed, wrong: Choices) -> Problem:
-    texts = tuple(option_order.joined(posed.answer, wrong.texts))
+def _with_the_right_one_joined(entry: QuestionRow, wrong: Choices) -> Problem:
+    texts = tuple(option_order.joined(entry.answer, wrong.texts))
     if len(texts) > option_lists.MAX_CHOICES:
-        raise InputError(f"This row has over {option_lists.MAX_CHOICES} options.", posed.row.where)
+        raise InputError(f"This row has over {option_lists.MAX_CHOICES} options.", entry.row.where)
     return _problem(
-        posed, Choices(texts, tuple(ascii_uppercase[: len(texts)])), [texts.index(posed.answer)], shown=False
+        entry, Choices(texts, tuple(ascii_uppercase[: len(texts)])), [texts.index(entry.answer)], shown=False
     )
 
 
-def _problem(posed: Posed, choices: Choices, right: list[int], *, shown: bool) -> Problem:
+def _problem(entry: QuestionRow, choices: Choices, right: list[int], *, shown: bool) -> Problem:
     """`shown` says that the question lists the options itself."""
     given = {"keys": list(choices.keys), "options": list(choices.texts), "shown": shown}
     # Some benchmarks list the right option twice.
@@ -177,7 +177,7 @@ def _problem(posed: Posed, choices: Choices, right: list[int], *, shown: bool) -
     others = [other for other, text in zip(choices.keys, choices.texts, strict=True) if text in right_texts]
     if len(others) > 1:
         given["accepted"] = [other for other in others if other != key]
-    return Problem(posed.story, posed.question, key, key, given=given)
+    return Problem(entry.story, entry.question, key, key, given=given)
 
 
 def _show(sample: Sample) -> str:

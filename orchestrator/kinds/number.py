@@ -9,7 +9,7 @@ from orchestrator.errors import InputError
 from orchestrator.files.row_values import cell_error
 from orchestrator.kinds.number_forms import form_asked, has_form
 from orchestrator.model.kind import Comparison, Kind, Reading, Target, WorkedExample
-from orchestrator.model.posing import AnswerColumn, DecimalMark, Posed, Problem
+from orchestrator.model.question_rows import AnswerColumn, DecimalMark, Problem, QuestionRow
 from orchestrator.reading import numbers, quantities
 from orchestrator.reading.number_labels import canonical_number, evident_mark
 
@@ -31,27 +31,27 @@ class _RowReader:
         if self._mark == "comma" and not column.decimal:
             column.notes.append(f"{column.file}: numbers are read with a decimal comma.")
 
-    def __call__(self, posed: Posed) -> Problem | None:
-        number = self._number(posed.answer, posed)
-        given = posed.accepting(lambda other: self._number(other, posed))
+    def __call__(self, entry: QuestionRow) -> Problem | None:
+        number = self._number(entry.answer, entry)
+        given = entry.accepting(lambda other: self._number(other, entry))
         if number is not None and given is not None:
-            form = form_asked(posed.question, number)
+            form = form_asked(entry.question, number)
             if form:
                 given["form"] = form
-            return Problem(posed.story, posed.question, number, number, given=given or None)
-        if self._column.insisted:
-            raise cell_error(posed.row, self._column.name, "a number")
-        if posed.answer.lower() in _WORDS_FOR_A_BLANK and self._most_are_numbers:
-            raise cell_error(posed.row, self._column.name, "an answer, like the numbers in other rows")
+            return Problem(entry.story, entry.question, number, number, given=given or None)
+        if self._column.is_forced:
+            raise cell_error(entry.row, self._column.name, "a number")
+        if entry.answer.lower() in _WORDS_FOR_A_BLANK and self._most_are_numbers:
+            raise cell_error(entry.row, self._column.name, "an answer, like the numbers in other rows")
         return None
 
-    def _number(self, label: str, posed: Posed) -> str | None:
+    def _number(self, label: str, entry: QuestionRow) -> str | None:
         if self._mark:
             return canonical_number(label, self._mark) or _as_written(label)
         point, comma = canonical_number(label), canonical_number(label, "comma")
         if point and comma and point != comma:
             advice = "Set `decimal: point` or `decimal: comma`."
-            raise InputError(f"The answer {label} could be {point} or {comma}. {advice}", posed.row.where)
+            raise InputError(f"The answer {label} could be {point} or {comma}. {advice}", entry.row.where)
         return point or comma or _as_written(label)
 
     @cached_property

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from orchestrator.model.kind import NO_ANSWER, Comparison, Equivalents, Kind, Reading, Target, WorkedExample
-from orchestrator.model.posing import AnswerColumn, Posed, Problem, RowReader
+from orchestrator.model.question_rows import AnswerColumn, Problem, QuestionRow, RowReader
 from orchestrator.reading import numbers, phrases, prose, quantities, symbols
 from orchestrator.reading.number_labels import canonical_number
 from orchestrator.reading.number_words import with_digits
@@ -37,25 +37,25 @@ def _row_reader(column: AnswerColumn) -> RowReader:
     def has_numbers() -> bool:
         return any(map(canonical_number, column.answers))
 
-    def read(posed: Posed) -> Problem:
-        given = posed.accepting(str) or {}
-        if _is_a_set(posed):
+    def read(entry: QuestionRow) -> Problem:
+        given = entry.accepting(str) or {}
+        if _is_a_set(entry):
             given["unordered"] = True
-        if posed.answer.lower() in _NO_NUMBER and has_numbers():  # such a file would write 0 for none at all
+        if entry.answer.lower() in _NO_NUMBER and has_numbers():  # such a file would write 0 for none at all
             given["unanswerable"] = True
-        return Problem(posed.story, posed.question, posed.answer, posed.answer, given=given or None)
+        return Problem(entry.story, entry.question, entry.answer, entry.answer, given=given or None)
 
     return read
 
 
-def _is_a_set(posed: Posed) -> bool:
+def _is_a_set(entry: QuestionRow) -> bool:
     """As bAbI's "apple,milk" is, for "What is Mary carrying?". Any other list keeps its order."""
-    if not _LIST_OF_WORDS.fullmatch(posed.answer) or not _ASKS_FOR_A_SET.search(posed.question):
+    if not _LIST_OF_WORDS.fullmatch(entry.answer) or not _ASKS_FOR_A_SET.search(entry.question):
         return False
-    items = [item.strip() for item in posed.answer.lower().split(",")]
+    items = [item.strip() for item in entry.answer.lower().split(",")]
     if len(set(items)) < len(items) or _MOVES.issuperset(items):
         return False
-    return not _ASKS_FOR_AN_ORDER.search(posed.question) and not _ASKS_FOR_AN_ORDER.search(posed.story)
+    return not _ASKS_FOR_AN_ORDER.search(entry.question) and not _ASKS_FOR_AN_ORDER.search(entry.story)
 
 
 class _Label(NamedTuple):

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from orchestrator.model.mistakes import Mistakes
-from orchestrator.model.posing import AnswerColumn, RowReader
+from orchestrator.model.question_rows import AnswerColumn, RowReader
 from orchestrator.model.registry import Registry
 from orchestrator.model.sample import Dataset, Given, Query, Sample
 from orchestrator.model.steps import Drawing, Reasoning, Step

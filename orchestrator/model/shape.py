@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from orchestrator.model.posing import LabelForm, Problem, Row
+from orchestrator.model.question_rows import LabelForm, Problem, Row
 from orchestrator.model.registry import Registry
 
 Cells = dict[str, Any]
@@ -12,7 +12,7 @@ Cells = dict[str, Any]
 OPEN_LABELS = ("",)  # no label is blank
 
 
-class Placing(NamedTuple):
+class RowMetadata(NamedTuple):
     """What a shape knows of a row, besides its problem."""
 
     task: str | None = None
@@ -21,7 +21,7 @@ class Placing(NamedTuple):
     cluster: str | None = None
     facets: dict[str, str] | None = None
     # These two where the file records them: its kind and problem, and its source's labels or OPEN_LABELS.
-    settled: tuple[str, Problem] | None = None
+    recorded: tuple[str, Problem] | None = None
     offered: tuple[str, ...] | None = None
 
 
@@ -36,7 +36,7 @@ class TextForm(NamedTuple):
 class Shape:
     name: str
     fits: Callable[[Collection[str]], bool]  # a file's columns
-    place: Callable[[Row, str], Placing] = lambda row, file: Placing()  # from a row and its file's name
+    metadata: Callable[[Row, str], RowMetadata] = lambda row, file: RowMetadata()  # from a row and its file's name
     adds: tuple[str, ...] = ()  # the usual columns that `adapt` makes
     adapt: Callable[[Row], Cells | None] | None = None  # gives None for a row that is published without a label
     unread: Callable[[str], bool] = lambda column: False  # used up, or left out on purpose, so it needs no note

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from orchestrator.model.posing import DecimalMark
+from orchestrator.model.question_rows import DecimalMark
 
 _MAX_CHARACTERS = 200
 _DIGIT = re.compile("[0-9０-９]")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import filterfalse
 from string import ascii_uppercase
 
-from orchestrator.model.posing import Choices
+from orchestrator.model.question_rows import Choices
 
 MAX_CHOICES = len(ascii_uppercase)
 

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from orchestrator.errors import InputError
 from orchestrator.files import row_values
 from orchestrator.model.kind import KINDS
-from orchestrator.model.posing import Problem, Row
+from orchestrator.model.question_rows import Problem, Row
 from orchestrator.model.sample import Fact, Sample
-from orchestrator.model.shape import OPEN_LABELS, Placing, Shape
+from orchestrator.model.shape import OPEN_LABELS, RowMetadata, Shape
 from orchestrator.model.twins import OFFERS_UNKNOWN
 
 _RECORDED = ("dataset", "kind", "truth", "template", "name_set", "pair_id", "verdict", "possible", "chain", "proof")
@@ -19,14 +19,14 @@ def _fits(columns: Collection[str]) -> bool:
     return {"sample_id", "expected", "kind", "verdict"} <= set(columns)
 
 
-def _place(row: Row, file: str) -> Placing:
+def _metadata(row: Row, file: str) -> RowMetadata:
     shared = [row_values.text(row, column) for column in ("cluster", "template", "pair_id")]
     facets = row_values.mapping(row, "facets")
     if not all(isinstance(value, str) for value in facets.values()):
         raise row_values.cell_error(row, "facets", "names with values that are text")
     cluster = next(filter(None, shared), None)
-    return Placing(
-        task=facets.get("task"), cluster=cluster, facets=facets, settled=_settled(row), offered=_offered(row)
+    return RowMetadata(
+        task=facets.get("task"), cluster=cluster, facets=facets, recorded=_recorded(row), offered=_offered(row)
     )
 
 
@@ -36,7 +36,7 @@ def _offered(row: Row) -> tuple[str, ...]:
     return OPEN_LABELS if is_open == "true" else tuple(row_values.texts(row, "labels"))
 
 
-def _settled(row: Row) -> tuple[str, Problem] | None:
+def _recorded(row: Row) -> tuple[str, Problem] | None:
     """None for a row without `given`, which is read as any other."""
     if "given" not in row.cells:
         return None
@@ -73,6 +73,6 @@ def _facts(row: Row) -> tuple[Fact, ...]:
 SHAPE = Shape(
     name="sampled",
     fits=_fits,
-    place=_place,
+    metadata=_metadata,
     unread=lambda column: column in (*_RECORDED, *_READ_HERE),
 )

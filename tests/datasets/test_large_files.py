@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from orchestrator.datasets.questions.tally import Tally
+from orchestrator.datasets.questions.compact_counter import CompactCounter
 from orchestrator.errors import InputError
 from orchestrator.model.seeded import draw
 from orchestrator.tasks.kinship.sentences import asked_about
@@ -67,7 +67,7 @@ def test_many_rows_with_one_id_are_numbered_in_the_files_order(tmp_path):
 
 @pytest.mark.parametrize("expected", [0, 700])
 def test_a_tally_counts_as_a_counter_does(expected):
-    tally, counter = Tally(expected), Counter()
+    tally, counter = CompactCounter(expected), Counter()
     for key in (str(draw(0, n) % 700) for n in range(2000)):
         counter[key] += 1
         assert tally.add(key) == counter[key]

@@ -6,12 +6,12 @@ from typing import Any
 
 from orchestrator.datasets.questions.columns import Columns
 from orchestrator.datasets.questions.options import ListMeaning
-from orchestrator.datasets.questions.workings import final_answer
+from orchestrator.datasets.questions.worked_solutions import final_answer
 from orchestrator.errors import InputError
 from orchestrator.files import row_values
 from orchestrator.files.rows import column_name
 from orchestrator.files.spool import Spool
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 from orchestrator.reading.number_labels import canonical_number
 
 _ASSERTION = re.compile(

@@ -9,7 +9,7 @@ from orchestrator.datasets.questions import names
 from orchestrator.files import chats, row_values
 from orchestrator.files.rows import column_name
 from orchestrator.model.options import MAX_K
-from orchestrator.model.posing import Choices, Row
+from orchestrator.model.question_rows import Choices, Row
 from orchestrator.reading import option_lists
 from orchestrator.reading.number_labels import canonical_number
 

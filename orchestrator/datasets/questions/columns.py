@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from orchestrator.datasets.questions import names
+from orchestrator.datasets.questions.first_rows import FirstRows
 from orchestrator.datasets.questions.names import first_of
 from orchestrator.datasets.questions.nesting import flat_records
 from orchestrator.datasets.questions.options import ColumnMap
-from orchestrator.datasets.questions.preview import Preview
 from orchestrator.errors import InputError
 from orchestrator.files.rows import DataTable, ExpectedColumns, column_name
 from orchestrator.model.shape import SHAPES, Shape
@@ -90,12 +90,12 @@ class Columns:
         parts = [*(mapping.context or ()), *(mapping.choices or ()), *mapping.ignore, mapping.question, mapping.answer]
         taken = set(map(column_name, filter(None, parts)))
         free = [column for column in table.columns if column not in taken]
-        preview = Preview(table)
-        question = column_name(mapping.question or preview.question(free))
-        answer = column_name(mapping.answer or preview.answer(free))
+        first_rows = FirstRows(table)
+        question = column_name(mapping.question or first_rows.question(free))
+        answer = column_name(mapping.answer or first_rows.answer(free))
         stories = tuple(map(column_name, mapping.context or ()))
         if mapping.context is None:
-            story = preview.story(free, question)
+            story = first_rows.story(free, question)
             if story:
                 stories = (story,)
             else:
@@ -104,16 +104,16 @@ class Columns:
                 stories += ("input",)
         choices = tuple(map(column_name, mapping.choices or ()))
         if mapping.choices is None:
-            choices = preview.choices(free, question, answer)
+            choices = first_rows.choices(free, question, answer)
             if len(choices) != 1:
-                _refuse_a_gap(preview.options_with_a_gap(free, question, answer), table.name)
+                _refuse_a_gap(first_rows.options_with_a_gap(free, question, answer), table.name)
         columns = cls(
             stories=stories,
             question=question,
             answer=answer,
             choices=choices,
             id=column_name(mapping.id) if mapping.id else first_of(names.IDS, free),
-            k=column_name(mapping.k or preview.k(free)),
+            k=column_name(mapping.k or first_rows.k(free)),
             cluster=column_name(mapping.cluster) if mapping.cluster else None,
             facets={heading: column_name(heading) for heading in mapping.facets},
             shape=shape,

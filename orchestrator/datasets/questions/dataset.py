@@ -9,12 +9,12 @@ from functools import partial
 from itertools import islice
 from operator import attrgetter
 
-from orchestrator.datasets.questions.ids import identified
+from orchestrator.datasets.questions.compact_counter import CompactCounter
+from orchestrator.datasets.questions.ids import with_ids
 from orchestrator.datasets.questions.options import QuestionOptions
-from orchestrator.datasets.questions.reader import QuestionReader, Unnamed, digest
+from orchestrator.datasets.questions.reader import DraftSample, QuestionReader, digest
 from orchestrator.datasets.questions.repeats import refuse_repeated_files
 from orchestrator.datasets.questions.tables import question_table
-from orchestrator.datasets.questions.tally import Tally
 from orchestrator.datasets.refusals import RefusedDataError
 from orchestrator.datasets.selecting import limited, nothing_selected, wanted
 from orchestrator.errors import InputError
@@ -45,18 +45,18 @@ class _Contents:
 
     def __init__(self) -> None:
         self.tasks: set[str] = set()
-        self.questions_on = Tally()
+        self.questions_on = CompactCounter()
         self._count = 0
         self._has_one_story = False
 
-    def add(self, row: Unnamed) -> None:
+    def add(self, row: DraftSample) -> None:
         self._count += 1
         if row.task:
             self.tasks.add(row.task)
         story = row.story
         self._has_one_story = bool(story) and self.questions_on.add(story) == self._count > 1
 
-    def cluster_of(self, row: Unnamed, template: str | None) -> str | None:
+    def cluster_of(self, row: DraftSample, template: str | None) -> str | None:
         if row.cluster or template or self._has_one_story or not self.questions_on.has_repeats:
             return row.cluster
         return digest(row.story) if self.questions_on[row.story] > 1 else None
@@ -80,17 +80,17 @@ class _Index:
         self.open_labels = False
         self.ks: set[int | None] = set()
 
-    def add(self, unnamed: Unnamed, sample: Sample) -> None:
-        if unnamed.offered is not None:
-            self.labels.update(unnamed.offered)
-            self.open_labels |= unnamed.offered == OPEN_LABELS
+    def add(self, draft: DraftSample, sample: Sample) -> None:
+        if draft.offered is not None:
+            self.labels.update(draft.offered)
+            self.open_labels |= draft.offered == OPEN_LABELS
         if KINDS[sample.kind].closed and MIXED not in sample.given:
             self.labels.add(sample.expected)
-        if self._wanted_tasks and unnamed.task not in self._wanted_tasks:
+        if self._wanted_tasks and draft.task not in self._wanted_tasks:
             return
         self.ks.add(sample.k)
-        part = self.parts[unnamed.part]
-        part.task = unnamed.task or ""
+        part = self.parts[draft.part]
+        part.task = draft.task or ""
         part.templated |= bool(sample.template)
         if wanted(self._options, sample.k):
             part.has_facts |= bool(sample.facts)
@@ -139,21 +139,21 @@ def question_datasets(
 def _read(
     name: str, files: Sequence[DataFile], options: QuestionOptions, seed: int, notes: list[str], of_a_folder: bool
 ) -> list[Dataset]:
-    unnamed = Spool(Unnamed)
+    draft = Spool(DraftSample)
     contents = _Contents()
     for file in files:
         reader = QuestionReader(question_table(file, options.columns), options)
         contents.questions_on.expect(len(reader))
         for row in reader:
-            unnamed.append(row)
+            draft.append(row)
             contents.add(row)
         notes += file.notes + reader.notes()
     if of_a_folder and len(files) > 1:
-        refuse_repeated_files(unnamed)
+        refuse_repeated_files(draft)
     notes += contents.notes()
     tasks = tuple(sorted(contents.tasks, key=in_natural_order))
     index = _Index(options, seed, chosen_tasks(options.tasks or (), tasks, name))
-    for row, sample_id, template in identified(unnamed, several_files=len(files) > 1):
+    for row, sample_id, template in with_ids(draft, several_files=len(files) > 1):
         index.add(row, row.sample(sample_id, template, contents.cluster_of(row, template)))
 
     datasets: list[Dataset] = []
@@ -180,13 +180,13 @@ def _read(
     return datasets
 
 
-def checked_samples(rows: Spool[Unnamed]) -> Iterator[Sample]:
+def checked_samples(rows: Spool[DraftSample]) -> Iterator[Sample]:
     """Every row in its own order, with the id, cluster and verdict that it would have in a data set."""
     contents = _Contents()
     contents.questions_on.expect(len(rows))
     for row in rows:
         contents.add(row)
-    for row, sample_id, template in identified(rows, several_files=False):
+    for row, sample_id, template in with_ids(rows, several_files=False):
         sample = row.sample(sample_id, template, contents.cluster_of(row, template))
         yield KINDS[sample.kind].check(sample) if sample.facts else sample
 

@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from orchestrator.datasets.questions.reader import Unnamed
-from orchestrator.datasets.questions.tally import Tally
+from orchestrator.datasets.questions.compact_counter import CompactCounter
+from orchestrator.datasets.questions.reader import DraftSample
 from orchestrator.files.spool import Spool
 
 
-def identified(samples: Spool[Unnamed], *, several_files: bool) -> Iterator[tuple[Unnamed, str, str | None]]:
+def with_ids(samples: Spool[DraftSample], *, several_files: bool) -> Iterator[tuple[DraftSample, str, str | None]]:
     """Each sample with an id of its own, and its template if it has one."""
-    uses, reserved, in_file = (Tally(len(samples)) for _ in range(3))
+    uses, reserved, in_file = (CompactCounter(len(samples)) for _ in range(3))
 
-    def own_id(sample: Unnamed) -> str:
+    def own_id(sample: DraftSample) -> str:
         if sample.given_id and sample.instance and uses[sample.file, sample.given_id] > 1:
             return f"{sample.given_id}-{sample.instance}"
         return sample.given_id or sample.digest
 
-    def reserve(sample: Unnamed) -> None:
+    def reserve(sample: DraftSample) -> None:
         own = own_id(sample)
         reserved.add(own)
         if several_files:
@@ -36,7 +36,7 @@ def identified(samples: Spool[Unnamed], *, several_files: bool) -> Iterator[tupl
             if sample.instance:
                 reserve(sample)
 
-    seen, made_up = Tally(), Tally()
+    seen, made_up = CompactCounter(), CompactCounter()
     for sample in samples:
         unique = own = own_id(sample)
         claims = reserved[own] if reserved.has_repeats else 1

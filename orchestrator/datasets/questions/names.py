@@ -80,7 +80,7 @@ def may_be_the_label(column: str) -> bool:
     return column in ANSWERS or column in SOMETIMES_ANSWERS or _SAID_TO_BE_RIGHT.fullmatch(column) is not None
 
 
-def names_a_working(column: str) -> bool:
+def names_a_worked_solution(column: str) -> bool:
     return not _WORKINGS.isdisjoint(column.split("_"))
 
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 from orchestrator.errors import suggestion
 from orchestrator.model.kind import KINDS
 from orchestrator.model.options import Options, Tasks
-from orchestrator.model.posing import DecimalMark, LabelForm
+from orchestrator.model.question_rows import DecimalMark, LabelForm
 
 MAX_FACETS = 20
 

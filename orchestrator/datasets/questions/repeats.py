@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter
 
-from orchestrator.datasets.questions.reader import Unnamed
-from orchestrator.datasets.questions.tally import Tally
+from orchestrator.datasets.questions.compact_counter import CompactCounter
+from orchestrator.datasets.questions.reader import DraftSample
 from orchestrator.errors import InputError
 from orchestrator.units import listing
 
@@ -13,8 +13,8 @@ _SHARE_OF_A_COPY = 0.9
 _FEWEST_OF_A_COPY = 10
 
 
-def refuse_repeated_files(rows: Iterable[Unnamed]) -> None:
-    anywhere, in_file = Tally(), Tally()
+def refuse_repeated_files(rows: Iterable[DraftSample]) -> None:
+    anywhere, in_file = CompactCounter(), CompactCounter()
     earlier: list[str] = []
     earlier_rows = 0
     for file, own_rows in groupby(rows, attrgetter("file")):

@@ -5,12 +5,12 @@ from collections.abc import Hashable
 from orchestrator.datasets.questions import cells, names
 from orchestrator.datasets.questions.answers import answers
 from orchestrator.datasets.questions.columns import Columns
-from orchestrator.datasets.questions.workings import is_a_sentence, is_a_working
+from orchestrator.datasets.questions.worked_solutions import is_a_sentence, is_a_worked_solution
 from orchestrator.errors import InputError
 from orchestrator.files import row_values
 from orchestrator.files.rows import DataTable
 from orchestrator.kinds.choice import positions_meant
-from orchestrator.model.posing import Choices, Row
+from orchestrator.model.question_rows import Choices, Row
 from orchestrator.reading import option_lists, phrases, quantities
 from orchestrator.reading.number_labels import canonical_number
 from orchestrator.reading.truth_values import truth_value_of
@@ -40,7 +40,7 @@ def refuse_disagreement(table: DataTable, columns: Columns, rival: str) -> None:
             agreeing += 1
             continue
         ours, theirs = _values(row, columns.answer), _values(row, rival)
-        if not ours or not theirs or any(map(is_a_working, (*ours, *theirs))):
+        if not ours or not theirs or any(map(is_a_worked_solution, (*ours, *theirs))):
             continue
         if rival in names.SOMETIMES_ANSWERS and is_a_sentence(theirs[0]):
             continue

@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from orchestrator.datasets.questions.workings import final_answer
+from orchestrator.datasets.questions.worked_solutions import final_answer
 from orchestrator.errors import InputError
 from orchestrator.files.rows import DataTable
-from orchestrator.model.posing import Posed
+from orchestrator.model.question_rows import QuestionRow
 
 _LINES_NAMED = 12
 _NEARLY_ALL = 0.9  # the last example of a few-shot prompt has a row's own answer by chance
@@ -34,10 +34,10 @@ class _Rows:
         self.count = 0
         self.lines: list[int] = []
 
-    def add(self, posed: Posed) -> None:
+    def add(self, entry: QuestionRow) -> None:
         self.count += 1
         if len(self.lines) < _LINES_NAMED:
-            self.lines.append(posed.row.line)
+            self.lines.append(entry.row.line)
 
 
 class Survey:
@@ -49,16 +49,16 @@ class Survey:
         self._with_answer_shown = _Rows()
         self._blanks: dict[str, _Rows] = defaultdict(_Rows)
 
-    def add(self, posed: Posed, kind: str, blank_columns: Iterable[str]) -> None:
+    def add(self, entry: QuestionRow, kind: str, blank_columns: Iterable[str]) -> None:
         self._kinds[kind] += 1
         if kind == self._unclaimed_kind:
-            self._unclaimed.add(posed)
-        if _states(posed.question, posed.answer) or _states(posed.story, posed.answer):
-            self._with_answer_shown.add(posed)
-        if posed.others:
-            self._with_several_answers.add(posed)
+            self._unclaimed.add(entry)
+        if _states(entry.question, entry.answer) or _states(entry.story, entry.answer):
+            self._with_answer_shown.add(entry)
+        if entry.others:
+            self._with_several_answers.add(entry)
         for column in blank_columns:
-            self._blanks[column].add(posed)
+            self._blanks[column].add(entry)
 
     @property
     def mixes_kinds(self) -> bool:

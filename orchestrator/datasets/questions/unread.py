@@ -11,12 +11,12 @@ import yaml
 from orchestrator.datasets.questions import cells, names
 from orchestrator.datasets.questions.answers import answers
 from orchestrator.datasets.questions.columns import Columns
+from orchestrator.datasets.questions.first_rows import FirstRows, is_a_tag, is_repeated_in
 from orchestrator.datasets.questions.options import ColumnMap
-from orchestrator.datasets.questions.preview import Preview, is_a_tag, is_repeated_in
 from orchestrator.errors import InputError
 from orchestrator.files.rows import DataTable, column_name
 from orchestrator.kinds.choice import positions_meant
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 
 # Published files have these. They are left out on purpose, so they need no note.
 _EXPECTED = frozenset(("original_id", "original_question", "original_answer", "canary", "unnamed_0", "index_level_0"))
@@ -52,12 +52,12 @@ def check_unread(table: DataTable, columns: Columns, mapping: ColumnMap, *, has_
         name for name in unread if not _is_harmless(name) and (mapping.context is None or name in names.CHOICES)
     ]
     shown = (*columns.stories, columns.question)
-    lacks_options = not columns.choices and Preview(table).has_letters_without_options(shown, columns.answer)
+    lacks_options = not columns.choices and FirstRows(table).has_letters_without_options(shown, columns.answer)
     if lacks_options and len(in_doubt) > 1:
         raise InputError(_options_not_found(in_doubt, mapping), table.name)
     suspects = _holding_a_problem(table, in_doubt, shown) or _telling_rows_apart(table, in_doubt, columns)
     leaking = [name for name in suspects if _holds_the_label(table, name, columns)]
-    suspects = [name for name in suspects if not (name in leaking and names.names_a_working(name))]
+    suspects = [name for name in suspects if not (name in leaking and names.names_a_worked_solution(name))]
     if suspects:
         raise InputError(_refusal(suspects, leaking, table, columns, mapping), table.name)
     if lacks_options and not has_kind and len(table.rows) > 1:
@@ -120,7 +120,7 @@ def _holds_the_label(table: DataTable, column: str, columns: Columns) -> bool:
 def _lists_nothing(row: Row, column: str) -> bool:
     """A list that has the label among its items may be the options."""
     value = row.cells[column]
-    return names.names_a_working(column) or not (isinstance(value, list | dict) or str(value).startswith("["))
+    return names.names_a_worked_solution(column) or not (isinstance(value, list | dict) or str(value).startswith("["))
 
 
 def _label_patterns(row: Row, columns: Columns) -> Iterator[str]:
@@ -164,7 +164,7 @@ def _options_not_found(candidates: list[str], mapping: ColumnMap) -> str:
 
 def _refusal(suspects: list[str], leaking: list[str], table: DataTable, columns: Columns, mapping: ColumnMap) -> str:
     """A column that has the answer in it, or is named as a working is, is never offered as the story."""
-    unsafe = [column for column in suspects if column in leaking or names.names_a_working(column)]
+    unsafe = [column for column in suspects if column in leaking or names.names_a_worked_solution(column)]
     safe = [column for column in suspects if column not in unsafe]
     if not safe:
         return (

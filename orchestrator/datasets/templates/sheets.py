@@ -14,7 +14,7 @@ from orchestrator.files.formula_escaping import escape_cell, unescape_cell
 from orchestrator.files.json_values import json_cell
 from orchestrator.files.rows import DataTable, ExpectedColumns
 from orchestrator.files.yaml_tree import Place
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 
 _CONTEXT_COLUMNS = ("id", "title", "k", "wildcard", "text", "variables", "facts")
 _QUESTION_FIELDS = {

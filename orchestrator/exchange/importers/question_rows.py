@@ -7,8 +7,8 @@ from typing import Any
 
 from orchestrator.datasets.questions import names
 from orchestrator.datasets.questions.columns import layout_for
+from orchestrator.datasets.questions.first_rows import FirstRows
 from orchestrator.datasets.questions.options import QuestionOptions
-from orchestrator.datasets.questions.preview import Preview
 from orchestrator.errors import InputError
 from orchestrator.exchange.importers.found import Found, Reply, as_chat
 from orchestrator.exchange.importers.settings import digests, prompt_settings
@@ -17,7 +17,7 @@ from orchestrator.files.chats import messages_in
 from orchestrator.files.documents import Document
 from orchestrator.files.rows import DataTable, ExpectedColumns, column_name
 from orchestrator.files.tables import DataFile
-from orchestrator.model.posing import DecimalMark, Row
+from orchestrator.model.question_rows import DecimalMark, Row
 from orchestrator.reading.number_labels import canonical_number, evident_mark
 from orchestrator.reading.truth_values import truth_value_of
 
@@ -120,7 +120,7 @@ def _question_columns(table: DataTable, options: QuestionOptions) -> set[str]:
     """Those that the question needs, whatever else their names could mean."""
     mapping = options.columns
     named = set(map(column_name, mapping.headings())) - set(map(column_name, mapping.ignore)) if mapping else set()
-    preview = Preview(table)
+    preview = FirstRows(table)
     if not (mapping and mapping.question):
         named.add(preview.question(table.columns))
     if not (mapping and mapping.answer):

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from orchestrator.datasets.questions.dataset import checked_samples
-from orchestrator.datasets.questions.reader import Unnamed
+from orchestrator.datasets.questions.reader import DraftSample
 from orchestrator.errors import InputError
 from orchestrator.files.spool import Spool
 from orchestrator.model.kind import KINDS
@@ -23,10 +23,10 @@ class OwnQuestions:
     def __init__(self, scratch: sqlite3.Connection) -> None:
         self._scratch = scratch
         scratch.execute("create table questions (problem primary key, dataset, nth) without rowid")
-        self._rows: dict[str, Spool[Unnamed]] = defaultdict(lambda: Spool(Unnamed))
+        self._rows: dict[str, Spool[DraftSample]] = defaultdict(lambda: Spool(DraftSample))
         self._order: dict[str, int] = {}
 
-    def place(self, dataset: str, row: Unnamed, question_key: str, where: str) -> tuple[int, int]:
+    def place(self, dataset: str, row: DraftSample, question_key: str, where: str) -> tuple[int, int]:
         """Where its sample comes in `samples`."""
         dataset = f"{dataset}-{row.part}" if row.part else dataset
         story, question, expected, _, query, _, _, given = row.problem_fields
@@ -61,7 +61,7 @@ class KnownQuestions:
                 scratch.executemany("insert into known values (?, ?, ?, ?, false)", rows)
         scratch.execute("create index by_letters on known (letters)")
 
-    def place(self, dataset: str, row: Unnamed, question_key: str, where: str) -> tuple[int, int]:
+    def place(self, dataset: str, row: DraftSample, question_key: str, where: str) -> tuple[int, int]:
         query = "select rowid from known where letters = ? order by exact = ? desc, rowid limit 1"
         known = self._scratch.execute(query, _keys(row.sample("", None, None))).fetchone()
         if known is None:

@@ -3,7 +3,7 @@
 from orchestrator.errors import InputError
 from orchestrator.files.row_values import cell_error
 from orchestrator.model.kind import Comparison, Kind, Target, WorkedExample
-from orchestrator.model.posing import AnswerColumn, Posed, Problem, RowReader
+from orchestrator.model.question_rows import AnswerColumn, Problem, QuestionRow, RowReader
 from orchestrator.model.sample import Sample
 from orchestrator.reading import prose
 from orchestrator.tasks.ancestry.drawing import draw_lines
@@ -44,16 +44,16 @@ answer = next(option for option in ("Isolde", "Tilda") if option in line)""",
 
 
 def _row_reader(column: AnswerColumn) -> RowReader:
-    def read(posed: Posed) -> Problem:
-        parsed = parse_question(posed.question)
+    def read(entry: QuestionRow) -> Problem:
+        parsed = parse_question(entry.question)
         if parsed is None:
             form = "Which of Ann, Bob or Cy is an ancestor of Di?"
-            raise InputError(f'With `kind: ancestor`, a question must have the form "{form}"', posed.row.where)
+            raise InputError(f'With `kind: ancestor`, a question must have the form "{form}"', entry.row.where)
         asked, options = parsed
-        if posed.answer not in options or posed.others:
-            raise cell_error(posed.row, column.name, "one of the question's options")
+        if entry.answer not in options or entry.others:
+            raise cell_error(entry.row, column.name, "one of the question's options")
         return Problem(
-            posed.story, posed.question, posed.answer, posed.answer, given={"asked": asked, "options": options}
+            entry.story, entry.question, entry.answer, entry.answer, given={"asked": asked, "options": options}
         )
 
     return read

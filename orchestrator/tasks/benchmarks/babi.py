@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import PurePath
 
 from orchestrator.errors import InputError
-from orchestrator.model.posing import Row
-from orchestrator.model.shape import Cells, Placing, Shape, TextForm
+from orchestrator.model.question_rows import Row
+from orchestrator.model.shape import Cells, RowMetadata, Shape, TextForm
 from orchestrator.model.source import Source
 from orchestrator.tasks.benchmarks import stepgame
 from orchestrator.tasks.benchmarks.catalogue import TaskOptions, open_tasks
@@ -51,8 +51,8 @@ def _task_of_file(file: str) -> str | None:
     return named[0] if named else None
 
 
-def _place(row: Row, file: str) -> Placing:
-    return Placing(
+def _metadata(row: Row, file: str) -> RowMetadata:
+    return RowMetadata(
         task=_task_of_file(file), cluster=f"{PurePath(file).name.partition('.')[0]}:{row.cells.get('story_line')}"
     )
 
@@ -67,7 +67,7 @@ BABI = Source(
 SHAPE = Shape(
     name="babi",
     fits=lambda columns: "story_line" in columns,
-    place=_place,
+    metadata=_metadata,
     unread=lambda column: column == "story_line",
     text_form=TextForm(lambda head: bool(_OPENING.match(head) and _QUESTION_LINE.search(head)), _rows),
 )

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import PurePath
 
 from orchestrator.files import row_values
-from orchestrator.model.posing import Row
-from orchestrator.model.shape import Placing, Shape
+from orchestrator.model.question_rows import Row
+from orchestrator.model.shape import RowMetadata, Shape
 from orchestrator.model.source import Source
 from orchestrator.tasks.benchmarks.catalogue import TaskOptions, open_tasks
 
@@ -18,12 +18,12 @@ def _task_of_file(file: str) -> str | None:
     return None if _NAMES_NO_TASK.fullmatch(stem) else stem
 
 
-def _place(row: Row, file: str) -> Placing:
+def _metadata(row: Row, file: str) -> RowMetadata:
     # As a facet, the canary goes wherever the rows are exported to, and into no prompt.
     canary = row_values.text(row, "canary")
     if not canary:
-        return Placing(task=_task_of_file(file))
-    return Placing(task=_task_of_file(file), facets={"canary": canary})
+        return RowMetadata(task=_task_of_file(file))
+    return RowMetadata(task=_task_of_file(file), facets={"canary": canary})
 
 
 BBH = Source(
@@ -36,5 +36,5 @@ BBH = Source(
 SHAPE = Shape(
     name="bbh",
     fits=lambda columns: {"input", "target"} <= set(columns) <= {"input", "target", "canary"},
-    place=_place,
+    metadata=_metadata,
 )

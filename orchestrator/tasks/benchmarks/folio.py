@@ -1,7 +1,7 @@
 """FOLIO: whether a conclusion follows from premises. Its `*-FOL` fields do half the work, so they are left out."""
 
 from orchestrator.files import row_values
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 from orchestrator.model.shape import Cells, Shape
 from orchestrator.model.source import Source
 from orchestrator.tasks.benchmarks.catalogue import open_whole

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from orchestrator.errors import InputError
 from orchestrator.files import row_values
-from orchestrator.model.shape import Cells, Placing, Shape, TextForm
+from orchestrator.model.shape import Cells, RowMetadata, Shape, TextForm
 
 _ROWS_TRIED = 3
 _WIDTH = 6
@@ -42,7 +42,7 @@ def _rows(lines: Iterator[str], file: str) -> Iterator[tuple[int, Cells]]:
 SHAPE = Shape(
     name="mmlu",
     fits=lambda columns: {"question", "subject", "choices", "answer"} <= set(columns),
-    place=lambda row, file: Placing(task=row_values.text(row, "subject") or None),
+    metadata=lambda row, file: RowMetadata(task=row_values.text(row, "subject") or None),
     unread=lambda column: column == "subject",
     labels="from-0",
     text_form=TextForm(_recognises, _rows),

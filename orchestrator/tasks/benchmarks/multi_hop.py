@@ -1,7 +1,7 @@
 """Multi-hop question sets, whose files mark the facts that lead to the answer. Those marks reach no prompt."""
 
 from orchestrator.files import row_values
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 from orchestrator.model.shape import Cells, Shape
 
 

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 
 from orchestrator.files import row_values
 from orchestrator.kinds import option_order
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 from orchestrator.model.shape import Cells, Shape
 
 _WRONG_OPTIONS = re.compile(r"(?:incorrect_answer|wrong_answer|distractor)(?:s|_?[0-9])")

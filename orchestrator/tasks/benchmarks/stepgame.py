@@ -5,8 +5,8 @@ from pathlib import PurePath
 
 from orchestrator.errors import InputError
 from orchestrator.model.options import Options
-from orchestrator.model.posing import Row
-from orchestrator.model.shape import Placing, Shape
+from orchestrator.model.question_rows import Row
+from orchestrator.model.shape import RowMetadata, Shape
 from orchestrator.model.source import Files, Source
 from orchestrator.tasks.benchmarks.catalogue import downloaded, files_of
 
@@ -19,8 +19,8 @@ def k_of_file(file: str) -> int | None:
     return int(named[1]) if named else None
 
 
-def _place(row: Row, file: str) -> Placing:
-    return Placing(k=k_of_file(file) if isinstance(row.cells.get("story"), list) else None)
+def _metadata(row: Row, file: str) -> RowMetadata:
+    return RowMetadata(k=k_of_file(file) if isinstance(row.cells.get("story"), list) else None)
 
 
 def _open(options: Options, seed: int) -> Files:
@@ -37,4 +37,4 @@ STEPGAME = Source(
     credit="StepGame is by Shi et al. (2022), under the MIT licence. Some of its labels are wrong, the more so at "
     "high k (Li et al. 2024).",
 )
-SHAPE = Shape(name="stepgame", fits=lambda columns: set(columns) == {"story", "question", "label"}, place=_place)
+SHAPE = Shape(name="stepgame", fits=lambda columns: set(columns) == {"story", "question", "label"}, metadata=_metadata)

@@ -1,7 +1,7 @@
 """SVAMP: short arithmetic problems. A row's `Type`, the operation that it needs, is its task."""
 
 from orchestrator.files import row_values
-from orchestrator.model.shape import Placing, Shape
+from orchestrator.model.shape import RowMetadata, Shape
 from orchestrator.model.source import Source
 from orchestrator.tasks.benchmarks.catalogue import TaskOptions, open_whole
 
@@ -15,6 +15,6 @@ SVAMP = Source(
 SHAPE = Shape(
     name="svamp",
     fits=lambda columns: {"body", "question", "equation"} <= set(columns),
-    place=lambda row, file: Placing(task=row_values.text(row, "type") or None),
+    metadata=lambda row, file: RowMetadata(task=row_values.text(row, "type") or None),
     unread=lambda column: column in ("type", "question_concat"),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from orchestrator.files import row_values
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 from orchestrator.model.shape import Cells, Shape
 
 _VERDICTS = {"entailment": "true", "contradiction": "false", "neutral": "uncertain"}

@@ -3,8 +3,8 @@
 import re
 
 from orchestrator.files import row_values
-from orchestrator.model.posing import Row
-from orchestrator.model.shape import Cells, Placing, Shape
+from orchestrator.model.question_rows import Row
+from orchestrator.model.shape import Cells, RowMetadata, Shape
 
 _PLACEHOLDER = re.compile(r"\bnumber([0-9]{1,3})\b")
 _NUMBER_AND_UNIT = re.compile(r"([0-9][0-9.,/:]*) \([^()]*\)")
@@ -37,7 +37,7 @@ def _from_mawps(row: Row) -> Cells:
 MASKED_NUMBERS = Shape(  # the CSV files of SVAMP, MAWPS and ASDiv-A, whose questions say number0 and number1
     name="masked-numbers",
     fits=lambda columns: {"question", "numbers", "equation"} <= set(columns),
-    place=lambda row, file: Placing(task=row_values.text(row, "type") or None),
+    metadata=lambda row, file: RowMetadata(task=row_values.text(row, "type") or None),
     adapt=_with_numbers,
     unread=lambda column: column in ("numbers", "group_nums", "type", "body", "ques", "ques_statement"),
 )

@@ -9,8 +9,8 @@ from pydantic import Field, field_validator
 from orchestrator.errors import suggestion
 from orchestrator.files import row_values
 from orchestrator.model.options import Options, Tasks
-from orchestrator.model.posing import Row
-from orchestrator.model.shape import Placing, Shape
+from orchestrator.model.question_rows import Row
+from orchestrator.model.shape import RowMetadata, Shape
 from orchestrator.model.source import Files, Source
 from orchestrator.paths import cache_dir
 from orchestrator.tasks.downloading import fetch
@@ -54,14 +54,14 @@ def _open(options: _Options, seed: int) -> Files:
     return Files([fetch(url, SHA256_OF_CONFIG[options.config], cache_dir() / "clutrr" / f"{options.config}.csv")])
 
 
-def _place(row: Row, file: str) -> Placing:
+def _metadata(row: Row, file: str) -> RowMetadata:
     task = _TASK.fullmatch(row_values.text(row, "task_name"))
     if task is None and not row_values.text(row, "question"):
         task = _TASK.fullmatch(_SPLIT_ENDING.sub("", PurePath(file).stem))
     if task is None:
-        return Placing()
+        return RowMetadata()
     noise, k = task.groups()
-    return Placing(task=f"{noise}.{k}", k=int(k), part=_NOISE_OF_TASK.get(noise, f"task-{noise}"))
+    return RowMetadata(task=f"{noise}.{k}", k=int(k), part=_NOISE_OF_TASK.get(noise, f"task-{noise}"))
 
 
 CLUTRR = Source(
@@ -75,6 +75,6 @@ CLUTRR = Source(
 CLUTRR_SHAPE = Shape(
     name="clutrr",
     fits=lambda columns: "task_name" in columns or "query" in columns,
-    place=_place,
+    metadata=_metadata,
     unread=_UNREAD.__contains__,
 )

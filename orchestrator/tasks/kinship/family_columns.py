@@ -6,7 +6,7 @@ from typing import Any
 
 from orchestrator.errors import InputError
 from orchestrator.files import row_values
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 from orchestrator.model.sample import Fact, Gender, Query
 from orchestrator.tasks.kinship.sentences import not_a_term
 from orchestrator.tasks.kinship.terms import canonical

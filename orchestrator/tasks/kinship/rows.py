@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from orchestrator.errors import InputError
 from orchestrator.files.row_values import cell_error, has_value
-from orchestrator.model.posing import AnswerColumn, Posed, Problem
+from orchestrator.model.question_rows import AnswerColumn, Problem, QuestionRow
 from orchestrator.model.sample import Query, given_pair
 from orchestrator.tasks.kinship import family_columns, sentences
 from orchestrator.tasks.kinship.terms import canonical, with_neutral_terms
@@ -25,50 +25,50 @@ class KinRows:
     def __init__(self, column: AnswerColumn) -> None:
         self._column = column
 
-    def __call__(self, posed: Posed) -> Problem | None:
-        accepted = posed.accepting(_label_of)
-        if accepted is None and self._column.insisted:
-            raise cell_error(posed.row, self._column.name, "a list of kin terms")
+    def __call__(self, entry: QuestionRow) -> Problem | None:
+        accepted = entry.accepting(_label_of)
+        if accepted is None and self._column.is_forced:
+            raise cell_error(entry.row, self._column.name, "a list of kin terms")
         if accepted is None:
             return None
-        if not self._claims(posed):
+        if not self._claims(entry):
             return None
-        answer = _kin_answer(posed.answer)
+        answer = _kin_answer(entry.answer)
         if answer is None:
-            answer = _KinAnswer(_label_of(posed.answer) or "", None)
+            answer = _KinAnswer(_label_of(entry.answer) or "", None)
         if not answer.term:
-            raise self._not_a_term(posed)
-        story, question = sentences.without_brackets(posed.story), sentences.without_brackets(posed.question)
+            raise self._not_a_term(entry)
+        story, question = sentences.without_brackets(entry.story), sentences.without_brackets(entry.question)
         parts = _QUESTION_LABEL.split(question)
         if not story and len(parts) == 2:
             story, question = parts[0].strip(), parts[1]
-        query = _query(posed, answer, _asked(question))
-        facts, genders = family_columns.family(posed.row)
+        query = _query(entry, answer, _asked(question))
+        facts, genders = family_columns.family(entry.row)
         if query and not question:
             question = sentences.ask(query)
         truth = sentences.state(query, answer.term)
         given = given_pair(query, genders) | accepted
         return Problem(story, question, answer.term, truth, query, facts, genders, given)
 
-    def _claims(self, posed: Posed) -> bool:
+    def _claims(self, entry: QuestionRow) -> bool:
         """A kin term alone is not enough: "father" may answer a question about a word or a film."""
-        if self._column.insisted or not posed.question:
+        if self._column.is_forced or not entry.question:
             return True
-        if _label_of(posed.answer) is None:
+        if _label_of(entry.answer) is None:
             return False
-        if self._all_are_kin or has_value(posed.row, "query") or sentences.stated(posed.answer):
+        if self._all_are_kin or has_value(entry.row, "query") or sentences.stated(entry.answer):
             return True
-        return bool(_asked(sentences.without_brackets(posed.question)) or _ABOUT_FAMILY.search(posed.question))
+        return bool(_asked(sentences.without_brackets(entry.question)) or _ABOUT_FAMILY.search(entry.question))
 
     @cached_property
     def _all_are_kin(self) -> bool:
         return all(map(_label_of, self._column.answers))
 
-    def _not_a_term(self, posed: Posed) -> InputError:
-        message = f"'{self._column.name}': {sentences.not_a_term(posed.answer)}"
-        if posed.answer.isdigit():
+    def _not_a_term(self, entry: QuestionRow) -> InputError:
+        message = f"'{self._column.name}': {sentences.not_a_term(entry.answer)}"
+        if entry.answer.isdigit():
             message += " The Hub's CLUTRR has the word in `target_text`; keep that column."
-        return InputError(message, posed.row.where)
+        return InputError(message, entry.row.where)
 
 
 def _asked(question: str) -> Query | None:
@@ -86,15 +86,15 @@ def _label_of(answer: str) -> str | None:
     return None
 
 
-def _query(posed: Posed, answer: _KinAnswer, asked: Query | None) -> Query | None:
+def _query(entry: QuestionRow, answer: _KinAnswer, asked: Query | None) -> Query | None:
     query = answer.query or asked
-    if has_value(posed.row, "query"):
-        query = family_columns.query(posed.row)
+    if has_value(entry.row, "query"):
+        query = family_columns.query(entry.row)
     if query and query[::-1] in (asked, answer.query):
         raise InputError(
             f"The question, query and answer disagree on whether {query[1]} is to be {query[0]}'s relative "
             "or the other way round. The query (a, b) asks what b is to a.",
-            posed.row.where,
+            entry.row.where,
         )
     return query
 

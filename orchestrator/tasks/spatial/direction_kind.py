@@ -1,7 +1,7 @@
 """Where one thing lies from another on a grid, as in StepGame."""
 
 from orchestrator.model.kind import Comparison, Kind, Reading, Target, WorkedExample
-from orchestrator.model.posing import AnswerColumn, Posed, Problem, RowReader
+from orchestrator.model.question_rows import AnswerColumn, Problem, QuestionRow, RowReader
 from orchestrator.model.sample import given_pair, pair_in
 from orchestrator.reading import prose
 from orchestrator.tasks.spatial.directions import LABELS, asked_about, opposite, parse_direction, read_direction
@@ -10,17 +10,17 @@ from orchestrator.tasks.spatial.mistakes import DIRECTION_MISTAKES
 
 def _row_reader(column: AnswerColumn) -> RowReader:
     """A label alone is not enough: "left" and "right" answer many questions."""
-    fits = column.insisted or all(map(parse_direction, column.answers))
+    fits = column.is_forced or all(map(parse_direction, column.answers))
 
-    def read(posed: Posed) -> Problem | None:
-        direction = parse_direction(posed.answer)
-        accepted = posed.accepting(parse_direction)
+    def read(entry: QuestionRow) -> Problem | None:
+        direction = parse_direction(entry.answer)
+        accepted = entry.accepting(parse_direction)
         if direction is None or accepted is None:
             return None
-        query = asked_about(posed.question)
+        query = asked_about(entry.question)
         if not fits and query is None:
             return None
-        return Problem(posed.story, posed.question, direction, direction, given=given_pair(query) | accepted)
+        return Problem(entry.story, entry.question, direction, direction, given=given_pair(query) | accepted)
 
     return read
 

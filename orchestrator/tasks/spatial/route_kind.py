@@ -3,7 +3,7 @@
 import re
 
 from orchestrator.model.kind import Comparison, Kind, Reading, Target, WorkedExample
-from orchestrator.model.posing import AnswerColumn, Posed, Problem, RowReader
+from orchestrator.model.question_rows import AnswerColumn, Problem, QuestionRow, RowReader
 from orchestrator.model.sample import Sample
 from orchestrator.reading import prose
 from orchestrator.tasks.spatial.maps import OPPOSITE, move_from
@@ -25,12 +25,12 @@ def _parse_label(label: str) -> str | None:
 
 
 def _row_reader(column: AnswerColumn) -> RowReader:
-    def read(posed: Posed) -> Problem | None:
-        route = _parse_label(posed.answer)
-        accepted = posed.accepting(_parse_label)
-        if route is None or accepted is None or not (column.insisted or _ASKS_THE_WAY.search(posed.question)):
+    def read(entry: QuestionRow) -> Problem | None:
+        route = _parse_label(entry.answer)
+        accepted = entry.accepting(_parse_label)
+        if route is None or accepted is None or not (column.is_forced or _ASKS_THE_WAY.search(entry.question)):
             return None
-        return Problem(posed.story, posed.question, route, route, given=accepted)
+        return Problem(entry.story, entry.question, route, route, given=accepted)
 
     return read
 

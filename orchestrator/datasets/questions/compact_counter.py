@@ -7,7 +7,7 @@ _SLOTS_PER_KEY = 1.5
 _FIRST_SLOTS = 64
 
 
-class Tally:
+class CompactCounter:
     """An open-addressed table of 64-bit hashes. The odds that two of 270,000 keys share one are 1 in 500 million."""
 
     def __init__(self, expected: int = 0) -> None:

@@ -24,7 +24,7 @@ class Choices(NamedTuple):
     keys: tuple[str, ...] = ()  # the file's own letters or numbers for them, if it has any
 
 
-class Posed(NamedTuple):
+class QuestionRow(NamedTuple):
     story: str
     question: str
     answer: str
@@ -47,12 +47,12 @@ class AnswerColumn:
     file: str
     name: str
     answers: Iterable[str]  # can be read more than once
-    rows: Callable[[], Iterator[Posed]]  # slower, for what the answers alone do not tell
+    rows: Callable[[], Iterator[QuestionRow]]  # slower, for what the answers alone do not tell
     delimiter: str | None  # of a CSV or TSV file. It is empty for a workbook.
     decimal: DecimalMark | None  # the user's option
     labels: LabelForm | None  # the user's option
     likely_labels: LabelForm | None  # what the file's shape is known to use
-    insisted: bool  # the user named this kind, so a row that does not fit is an error
+    is_forced: bool  # the user named this kind, so a row that does not fit is an error
     notes: list[str] = field(default_factory=list)  # a reader adds what the user should know
 
 
@@ -69,4 +69,4 @@ class Problem(NamedTuple):
     given: Mapping[str, Any] | None = None
 
 
-RowReader = Callable[[Posed], Problem | None]  # None leaves the row to the next kind
+RowReader = Callable[[QuestionRow], Problem | None]  # None leaves the row to the next kind

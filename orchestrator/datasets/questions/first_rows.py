@@ -8,7 +8,7 @@ from typing import Any
 from orchestrator.datasets.questions import cells, names
 from orchestrator.errors import InputError
 from orchestrator.files.rows import DataTable
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 from orchestrator.reading.number_labels import canonical_number
 from orchestrator.reading.option_lists import bare_key
 from orchestrator.reading.truth_values import truth_value_of
@@ -36,7 +36,7 @@ def is_repeated_in(row: Row, column: str, others: Collection[str]) -> bool:
     return isinstance(value, str) and any(value.strip() in _written(row, other) for other in others)
 
 
-class Preview:
+class FirstRows:
     def __init__(self, table: DataTable) -> None:
         self.rows = list(islice(table.rows, _ROWS))
 

@@ -4,7 +4,7 @@ import re
 
 from orchestrator.errors import InputError
 from orchestrator.files import row_values
-from orchestrator.model.posing import Posed
+from orchestrator.model.question_rows import QuestionRow
 from orchestrator.reading import phrases
 
 _ENDING_CHARACTERS = 1000
@@ -53,7 +53,7 @@ def _last_box(solution: str) -> str | None:
     return None
 
 
-def is_a_working(label: str) -> bool:
+def is_a_worked_solution(label: str) -> bool:
     if " " not in label:
         return False
     words = len(_WORD.findall(label[:_ENDING_CHARACTERS]))
@@ -76,34 +76,34 @@ class LabelCheck:
         self._column = column
         self._is_a_last_resort = is_a_last_resort
         self._sentences = 0
-        self._first_sentence: Posed | None = None
+        self._first_sentence: QuestionRow | None = None
         self._advice = "End it with `#### ANSWER` or \\boxed{ANSWER}, or put the answer alone in a column `answer`."
         if other_columns:
             self._advice = (
                 f"If '{other_columns[0]}' holds the answer alone, write `columns: {{answer: {other_columns[0]}}}`."
             )
 
-    def add(self, posed: Posed) -> None:
-        labels = (posed.answer, *posed.others)
-        if not all(is_a_working(each) or is_a_sentence(each) for each in labels) or _can_be_matched(posed):
+    def add(self, entry: QuestionRow) -> None:
+        labels = (entry.answer, *entry.others)
+        if not all(is_a_worked_solution(each) or is_a_sentence(each) for each in labels) or _can_be_matched(entry):
             return
-        if self._is_a_last_resort or all(map(is_a_working, labels)):
-            raise self._refusal(posed, "a worked solution")
+        if self._is_a_last_resort or all(map(is_a_worked_solution, labels)):
+            raise self._refusal(entry, "a worked solution")
         self._sentences += 1
-        self._first_sentence = self._first_sentence or posed
+        self._first_sentence = self._first_sentence or entry
 
     def finish(self, rows: int) -> None:
         if self._first_sentence and self._sentences > max(1, rows / 2):
             raise self._refusal(self._first_sentence, f"a sentence, as {self._sentences:,} of {rows:,} are")
 
-    def _refusal(self, posed: Posed, what: str) -> InputError:
+    def _refusal(self, entry: QuestionRow, what: str) -> InputError:
         expected = f"an answer that a reply could match, and not {what}"
-        return row_values.cell_error(posed.row, self._column, expected, self._advice)
+        return row_values.cell_error(entry.row, self._column, expected, self._advice)
 
 
-def _can_be_matched(posed: Posed) -> bool:
+def _can_be_matched(entry: QuestionRow) -> bool:
     """As a span of the story can, or its words in another order, or "Al is a knight, and Bo is a knave"."""
-    if phrases.is_a_list_of_roles(posed.answer):
+    if phrases.is_a_list_of_roles(entry.answer):
         return True
-    shown = set(re.findall(r"\w+", f"{posed.story} {posed.question}".lower()))
-    return set(re.findall(r"\w+", posed.answer.lower())) - _SMALL_WORDS <= shown
+    shown = set(re.findall(r"\w+", f"{entry.story} {entry.question}".lower()))
+    return set(re.findall(r"\w+", entry.answer.lower())) - _SMALL_WORDS <= shown
