@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orchestrator.tasks.kinship.family import Budget
+from orchestrator.tasks.kinship.family import WorkBudget
+from orchestrator.tasks.kinship.family_search import families
 from orchestrator.tasks.kinship.solver import MAX_FACTS, check
 from orchestrator.tasks.kinship.terms import meaning, spell
-from orchestrator.tasks.kinship.worlds import families
 from tests.kinship.real_families import BY_BLOOD, TERMS, from_solver, random_facts, random_family
 from tests.support import shared_file
 
@@ -149,7 +149,7 @@ def test_every_family_that_the_solver_finds_fits_the_facts_and_is_read_rightly()
     for seed in range(150):
         _, facts, (a, b), genders = true_story(seed)
         links = [(first, meaning(term), second) for first, term, second in facts]
-        for found, people in islice(families(links, genders, Budget(10**9)), 0, 60, 7):
+        for found, people in islice(families(links, genders, WorkBudget(10**9)), 0, 60, 7):
             family = from_solver(found)
             assert all((term, second) in family.relatives(first, BY_BLOOD) for first, term, second in facts)
             assert {spell(kin) for kin in found.relations(people[a], people[b])} & TERMS == family.answers(a, b)

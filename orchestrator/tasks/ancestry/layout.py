@@ -11,7 +11,7 @@ from orchestrator.tasks.graphs import neighbours_of, reach
 TRUE_LINE = 0
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     line: int
     step: int  # that ends at this person: 0 at the bottom, and k at the top
 
@@ -19,7 +19,7 @@ class Place(NamedTuple):
 @dataclass(frozen=True)
 class Layout:
     lines: list[list[str]]  # each from the bottom up, and the true one first
-    places: dict[str, Place]  # of everyone on a line. Padding is on none.
+    places: dict[str, Position]  # of everyone on a line. Padding is on none.
     facts: dict[tuple[str, str], Fact]  # by its two people, in either order
 
     @classmethod
@@ -39,7 +39,7 @@ class Layout:
             if len(line) != k + 1:
                 return None
             lines.append(line)
-        places = {name: Place(number, step) for number, line in enumerate(lines) for step, name in enumerate(line)}
+        places = {name: Position(number, step) for number, line in enumerate(lines) for step, name in enumerate(line)}
         facts = {pair: fact for fact in sample.facts for pair in ((fact[0], fact[2]), (fact[2], fact[0]))}
         return cls(lines, places, facts)
 

@@ -27,7 +27,7 @@ _LONGEST_SENTENCE_CHARS = 300
 _SHORTEST_ECHO = 3  # facts in the story's own order
 
 
-class Link(NamedTuple):
+class ReplyLink(NamedTuple):
     a: str
     b: str
     start: int  # with `end`, from one name to the other in the text
@@ -35,7 +35,7 @@ class Link(NamedTuple):
     fact: Fact | None  # the story's own about these two
 
 
-def links_in(text: str, layout: Layout) -> Iterator[Link]:
+def links_in(text: str, layout: Layout) -> Iterator[ReplyLink]:
     """Two names in a row are linked if the story links them, or else if the words between them do."""
     before_last, last = "", None
     for found in _CAPITALISED.finditer(text):
@@ -45,7 +45,7 @@ def links_in(text: str, layout: Layout) -> Iterator[Link]:
         if last and last[0] != name:
             other = _linked_to(found, last, before_last, layout)
             if other:
-                yield Link(other, name, last.start(), found.end(), layout.facts.get((other, name)))
+                yield ReplyLink(other, name, last.start(), found.end(), layout.facts.get((other, name)))
             before_last = last[0]
         last = found
 
@@ -66,7 +66,7 @@ def _linked_to(found: re.Match[str], last: re.Match[str], before_last: str, layo
     return None
 
 
-def without_echoes(links: Sequence[Link], order: Mapping[Fact, int]) -> list[Link]:
+def without_echoes(links: Sequence[ReplyLink], order: Mapping[Fact, int]) -> list[ReplyLink]:
     """Without the stretches that only copy the story out. `order` gives each fact's place in it."""
     places = [order[link.fact] if link.fact else None for link in links]
     last_seen: dict[int, int] = {}

@@ -11,7 +11,7 @@ from orchestrator.model.sample import Sample
 from orchestrator.model.steps import Reasoning, Step
 from orchestrator.tasks.ancestry import wording
 from orchestrator.tasks.ancestry.layout import TRUE_LINE, Layout
-from orchestrator.tasks.ancestry.links import Link, links_in, sentence_around, without_echoes
+from orchestrator.tasks.ancestry.links import ReplyLink, links_in, sentence_around, without_echoes
 
 IN_LAW, JUMPED, GUESSED = "in-law", "jumped", "guessed"
 
@@ -27,7 +27,7 @@ class _Exit(NamedTuple):
 
     step: int  # the one that it takes the place of
     to: str
-    link: Link
+    link: ReplyLink
 
 
 class _Checker:
@@ -61,7 +61,7 @@ class _Checker:
             steps[lost_at - 1] = self._guess(text, answer, lost_at)
         return steps
 
-    def _exits(self, text: str, links: Sequence[Link], followed: set[int], answer: str | None) -> Iterator[_Exit]:
+    def _exits(self, text: str, links: Sequence[ReplyLink], followed: set[int], answer: str | None) -> Iterator[_Exit]:
         """Those that the reply asserts, and goes on from."""
         places = self._layout.places
         for index, link in enumerate(links):
@@ -125,7 +125,7 @@ class _Checker:
         )
 
 
-def _is_asserted(text: str, link: Link) -> bool:
+def _is_asserted(text: str, link: ReplyLink) -> bool:
     start, end = sentence_around(text, link.start, link.end)
     if link.fact is None:
         return not _NOT_ASSERTED.search(text, start, end)

@@ -6,7 +6,7 @@ from orchestrator.model.sample import Sample
 from orchestrator.model.steps import Drawing, Step
 from orchestrator.tasks.diagram import BOX_HEIGHT_PX, Diagram, Look, Point
 from orchestrator.tasks.graphs import neighbours_of, reach
-from orchestrator.tasks.kinship.kinfolk import Kinfolk
+from orchestrator.tasks.kinship.relations import RelationFinder
 
 _MOST_PEOPLE = 60
 _COLUMN_PX, _ROW_PX, _MARGIN_PX = 126, 70, 48
@@ -17,7 +17,7 @@ def draw_family(sample: Sample, false_step: Step | None) -> Drawing | None:
     """None where it has no people, or too many to be read."""
     if not sample.facts or sample.query is None:
         return None
-    levels = Kinfolk(sample).generations
+    levels = RelationFinder(sample).generations
     if not 0 < len(levels) <= _MOST_PEOPLE:
         return None
     top = max(levels.values())

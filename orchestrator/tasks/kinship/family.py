@@ -20,7 +20,7 @@ class OutOfWorkError(Exception):
 
 
 @dataclass(slots=True)
-class Budget:
+class WorkBudget:
     """Counts steps and not seconds, so that every machine reaches the same verdict."""
 
     steps: int
@@ -37,14 +37,14 @@ def spouse(person: int) -> int:
 
 @dataclass(slots=True)
 class Family:
-    budget: Budget
+    budget: WorkBudget
     merged_into: list[int]  # by couple: a union-find forest
     born_to: list[int]  # by person: a couple, or UNKNOWN
     names: list[str | None]  # by person
     apart: list[tuple[int, int]]  # pairs that are two people, whether named or not
 
     @classmethod
-    def of_strangers(cls, people: dict[str, int], budget: Budget) -> "Family":
+    def of_strangers(cls, people: dict[str, int], budget: WorkBudget) -> "Family":
         """`people` gives each name a seat in a couple of its own."""
         names: list[str | None] = [None] * (2 * len(people))
         for name, person in people.items():

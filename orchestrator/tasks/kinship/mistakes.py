@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from orchestrator.model.mistakes import Mistakes
 from orchestrator.model.sample import Sample
-from orchestrator.tasks.kinship.kinfolk import Kinfolk, is_among
+from orchestrator.tasks.kinship.relations import RelationFinder, is_among
 from orchestrator.tasks.kinship.terms import Kin, meaning, with_neutral_terms
 
 ANOTHER_READING = "another reading"
@@ -17,7 +17,7 @@ WRONG_GENERATION = "wrong generation"
 
 def _sorter(sample: Sample) -> Callable[[str], str | None]:
     label = meaning(with_neutral_terms(sample.expected))
-    kinfolk = Kinfolk(sample)
+    finder = RelationFinder(sample)
 
     def kind_of(answer: str) -> str | None:
         said = meaning(answer)
@@ -31,7 +31,7 @@ def _sorter(sample: Sample) -> Callable[[str], str | None]:
             return REVERSED
         if said._replace(in_law=label.in_law) == label:
             return IN_LAW
-        if _is_on_the_way(said, sample, kinfolk):
+        if _is_on_the_way(said, sample, finder):
             return STOPPED_EARLY
         if _is_another_generation(said, label):
             return WRONG_GENERATION
@@ -47,17 +47,17 @@ def _is_reversed(said: Kin, label: Kin, sample: Sample) -> bool:
     return is_inverse and (gender_of_a is None or said.gender in (None, gender_of_a, label.gender))
 
 
-def _is_on_the_way(said: Kin, sample: Sample, kinfolk: Kinfolk) -> bool:
+def _is_on_the_way(said: Kin, sample: Sample, finder: RelationFinder) -> bool:
     """Whether it is what someone between the two on the chain must be to the first."""
     if sample.query is None:
         return False
     for person in {name for a, _, b in sample.chain for name in (a, b)}.difference(sample.query):
         # Generation and gender rule most people out without the solver.
-        if abs(kinfolk.generations[person]) != abs(said.up - said.down):
+        if abs(finder.generations[person]) != abs(said.up - said.down):
             continue
         if said.gender and sample.genders.get(person, said.gender) != said.gender:
             continue
-        readings = kinfolk.readings(sample.query[0], person)
+        readings = finder.readings(sample.query[0], person)
         if readings and all(is_among(said, relations) for relations in readings):
             return True
     return False

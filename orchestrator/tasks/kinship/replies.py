@@ -43,10 +43,10 @@ def _read(text: str, named: bool, vocabulary: Vocabulary) -> Reading:
         final = _read_short(sentences[-1][:_SHORT_CHARS], named, vocabulary)
         if final.marked and not final.reversed and len(sentences[-1]) <= _SHORT_CHARS:
             return final._replace(opens=False)
-    standing = _Standing()
+    current = _CurrentAnswer()
     for place, sentence in enumerate(sentences):
-        standing.hear(place, sentence, *_read_sentence(sentence, named, vocabulary))
-    best = standing.claim
+        current.add(place, sentence, *_read_sentence(sentence, named, vocabulary))
+    best = current.claim
     if best is None or best.mention is None:
         return NO_ANSWER
     firm = best.strength >= Strength.BARE
@@ -56,13 +56,13 @@ def _read(text: str, named: bool, vocabulary: Vocabulary) -> Reading:
         words=best.mention.words,
         reversed=best.reversed,
         marked=best.strength == Strength.MARKED,
-        opens=firm and standing.first_said == 0,
-        closes=firm and standing.last_said == len(sentences) - 1,
+        opens=firm and current.first_said == 0,
+        closes=firm and current.last_said == len(sentences) - 1,
     )
 
 
 @dataclass
-class _Standing:
+class _CurrentAnswer:
     """The answer that stands so far, as a reply's sentences are heard in order."""
 
     claim: Claim | None = None
@@ -72,7 +72,7 @@ class _Standing:
     correcting: bool = False  # the reply has said "wait", and not yet what it thinks instead
     listing: bool = False
 
-    def hear(self, place: int, sentence: str, claims: list[Claim], marked: bool) -> None:
+    def add(self, place: int, sentence: str, claims: list[Claim], marked: bool) -> None:
         best = self.claim
         if best and prose.CORRECTION.search(sentence):
             self.correcting = True

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 
 from orchestrator.model.sample import Fact, Gender, Verdict
 from orchestrator.tasks.graphs import neighbours_of, reach, shortest_chain
-from orchestrator.tasks.kinship.family import Budget, Family, OutOfWorkError
+from orchestrator.tasks.kinship.family import Family, OutOfWorkError, WorkBudget
+from orchestrator.tasks.kinship.family_search import KinFact, families
 from orchestrator.tasks.kinship.terms import Kin, meaning, spell
-from orchestrator.tasks.kinship.worlds import KinFact, families
 
 MAX_FACTS = 2_000
 MAX_TERM_GENERATIONS = 1_001  # a cousin 1,000 facts away
@@ -24,7 +24,7 @@ NO_TERM = "no-term"  # in `possible`: linked in a way that has no word, such as 
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class SolverResult:
     verdict: Verdict
     possible: tuple[str, ...] = ()  # every answer that the facts allow, in alphabetical order
     chain: tuple[Fact, ...] = ()  # the fewest facts that lead from a to b, in that order, each as it was stated
@@ -33,17 +33,19 @@ class Check:
 
 def check(
     facts: Sequence[Fact], query: tuple[str, str] | None, label: str, genders: Mapping[str, Gender] | None = None
-) -> Check:
+) -> SolverResult:
     """Judge "b is a's `label`" for the query (a, b). Never raises, and gives up as `unchecked` past its limits."""
     if not facts or query is None:
-        return Check("unchecked", proof="There are no facts to check." if query else "There is no query to check.")
+        return SolverResult(
+            "unchecked", proof="There are no facts to check." if query else "There is no query to check."
+        )
     if reason := _beyond_scope(facts, query, label):
-        return Check("unchecked", proof=reason)
+        return SolverResult("unchecked", proof=reason)
     chain = shortest_chain(facts, query)
     try:
         return _judge(_as_links(facts), query, label, genders or {}, chain)
     except OutOfWorkError:
-        return Check(
+        return SolverResult(
             "unchecked",
             chain=chain,
             proof="The facts fit too many families to try them all. State genders, or use nearer terms "
@@ -67,9 +69,9 @@ def _beyond_scope(facts: Sequence[Fact], query: tuple[str, str], label: str) -> 
 
 def _judge(
     links: list[KinFact], query: tuple[str, str], label: str, genders: Mapping[str, Gender], chain: tuple[Fact, ...]
-) -> Check:
+) -> SolverResult:
     a, b = query
-    budget = Budget(MAX_STEPS)
+    budget = WorkBudget(MAX_STEPS)
     asked: list[KinFact] = []
     # Groups that no fact joins cannot affect each other, so one family is enough for all but the asked one.
     for group in [links] if len(chain) == len(links) else _groups(links):
@@ -78,7 +80,7 @@ def _judge(
         elif not any(families(group, genders, budget)):
             return _contradiction(group, genders, chain, budget)
     if not chain:
-        return Check("wrong", (UNRELATED,), proof=f"No chain of facts links {a} to {b}.")
+        return SolverResult("wrong", (UNRELATED,), proof=f"No chain of facts links {a} to {b}.")
 
     wanted = spell(kin) if (kin := meaning(label)) else label
     possible: set[str] = set()
@@ -98,10 +100,12 @@ def _judge(
     if not counter_example:
         by_chain = len(chain) == len(asked) or _chain_suffices(chain, query, wanted, genders, budget)
         stated = _sentences(chain if by_chain else _as_facts(asked))
-        return Check("proved", answers, chain, f"{stated}. So {b} is {a}'s {wanted}.")
+        return SolverResult("proved", answers, chain, f"{stated}. So {b} is {a}'s {wanted}.")
     if holds_somewhere:
-        return Check("ambiguous", answers, chain, f"{b} may be {a}'s {wanted}, but need not be. {counter_example}")
-    return Check("wrong", answers, chain, f"{b} cannot be {a}'s {wanted}. {counter_example}")
+        return SolverResult(
+            "ambiguous", answers, chain, f"{b} may be {a}'s {wanted}, but need not be. {counter_example}"
+        )
+    return SolverResult("wrong", answers, chain, f"{b} cannot be {a}'s {wanted}. {counter_example}")
 
 
 def _holds(term: str, relations: set[Kin]) -> bool:
@@ -109,7 +113,7 @@ def _holds(term: str, relations: set[Kin]) -> bool:
 
 
 def _chain_suffices(
-    chain: tuple[Fact, ...], query: tuple[str, str], term: str, genders: Mapping[str, Gender], budget: Budget
+    chain: tuple[Fact, ...], query: tuple[str, str], term: str, genders: Mapping[str, Gender], budget: WorkBudget
 ) -> bool:
     """A fact off the chain can matter: it may name the one other person whom a step could have reached."""
     a, b = query
@@ -127,8 +131,8 @@ def _describe(family: Family, people: dict[str, int], query: tuple[str, str], te
 
 
 def _contradiction(
-    links: list[KinFact], genders: Mapping[str, Gender], chain: tuple[Fact, ...], budget: Budget
-) -> Check:
+    links: list[KinFact], genders: Mapping[str, Gender], chain: tuple[Fact, ...], budget: WorkBudget
+) -> SolverResult:
     """Names as few facts as still clash, as far as the budget allows."""
     with suppress(OutOfWorkError):
         for index in reversed(range(len(links))):
@@ -138,7 +142,7 @@ def _contradiction(
     names = dict.fromkeys(name for a, _, b in links for name in (a, b))
     given = ", ".join(f"{name} is {genders[name]}" for name in names if name in genders)
     proof = f"No family fits these facts: {_sentences(_as_facts(links))}" + (f" ({given})." if given else ".")
-    return Check("contradictory", (), chain, proof)
+    return SolverResult("contradictory", (), chain, proof)
 
 
 def _as_links(facts: Iterable[Fact]) -> list[KinFact]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from orchestrator.model.sample import Fact, Sample
 from orchestrator.model.steps import Reasoning, Status, Step
 from orchestrator.tasks.kinship.assertions import Assertion, Assertions
-from orchestrator.tasks.kinship.kinfolk import Kinfolk, is_among
+from orchestrator.tasks.kinship.relations import RelationFinder, is_among
 from orchestrator.tasks.kinship.sentences import state
 from orchestrator.tasks.kinship.terms import Kin, meaning, spell
 
@@ -18,7 +18,7 @@ _FEWEST_SPACES = 7  # no shorter reply holds two claims
 class _Checker:
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
-        self._kinfolk = Kinfolk(sample)
+        self._finder = RelationFinder(sample)
 
     def __call__(self, text: str, answer: str | None = None) -> list[Step]:
         """Nothing for a reply that only gives its answer, or where the story's words and its facts disagree."""
@@ -32,7 +32,7 @@ class _Checker:
 
     @cached_property
     def _assertions(self) -> Assertions:
-        return Assertions(self._kinfolk.generations)
+        return Assertions(self._finder.generations)
 
     @cached_property
     def _story_disagrees(self) -> bool:
@@ -52,7 +52,7 @@ class _Checker:
             status,
             assertion.start,
             assertion.end,
-            span=self._kinfolk.facts_between(a, b),
+            span=self._finder.facts_between(a, b),
             is_answer={a, b} == set(self._sample.query or ()),
             fact=fact,
         )
@@ -64,7 +64,7 @@ class _Checker:
         a, term, b = fact
         if fact in self._sample.facts:
             return "stated"
-        said, readings = meaning(term), self._kinfolk.readings(a, b)
+        said, readings = meaning(term), self._finder.readings(a, b)
         if said is None or not readings:
             return "undetermined"
         if all(is_among(said, relations) for relations in readings):
@@ -73,12 +73,12 @@ class _Checker:
             return "undetermined"
         # People stretch "aunt" or "sister-in-law" to a relative by two marriages, whom no term names.
         is_unnamed = not all(readings)
-        if is_unnamed and said.up - said.down == self._kinfolk.generations[b] - self._kinfolk.generations[a]:
+        if is_unnamed and said.up - said.down == self._finder.generations[b] - self._finder.generations[a]:
             return "undetermined"
         return "contradicted"
 
     def _truth(self, a: str, b: str) -> str:
-        terms = sorted({spell(kin) for relations in self._kinfolk.readings(a, b) for kin in relations})
+        terms = sorted({spell(kin) for relations in self._finder.readings(a, b) for kin in relations})
         if not terms:
             return f"No kin term says what {b} is to {a}."
         return f"{state((a, b), ' or '.join(terms))}."

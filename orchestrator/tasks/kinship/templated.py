@@ -6,7 +6,7 @@ from dataclasses import replace
 from orchestrator.model.sample import Fact, Gender, Query, Sample, given_pair
 from orchestrator.tasks.kinship import sentences
 from orchestrator.tasks.kinship.kind import KINSHIP
-from orchestrator.tasks.kinship.solver import Check, check
+from orchestrator.tasks.kinship.solver import SolverResult, check
 from orchestrator.tasks.kinship.terms import canonical
 
 Fill = Callable[[str], str]  # puts one variation's values into a template
@@ -32,7 +32,7 @@ class FamilyQuestion:
         in_facts = [person for a, _, b in facts for person in (a, b)]
         self.people = list(dict.fromkeys([*in_facts, *(self._query or ())]))
         self.is_sentence = self._stated is not None
-        self._checks: dict[tuple[tuple[Fact, ...], str], Check] = {}
+        self._checks: dict[tuple[tuple[Fact, ...], str], SolverResult] = {}
 
     def asks_for_a_kin_term(self, fillings: Fillings) -> bool:
         """Raises FamilyError where the question was evidently meant to, or its facts cannot be checked."""
@@ -85,9 +85,9 @@ class FamilyQuestion:
             message = f'The question asks what {asked[1]} is to {asked[0]}, but the truth says "{self._truth}".'
             raise FamilyError(f"{message} Make them agree.", "truth")
 
-    def _check(self, facts: tuple[Fact, ...], label: str, genders: Mapping[str, Gender]) -> Check:
+    def _check(self, facts: tuple[Fact, ...], label: str, genders: Mapping[str, Gender]) -> SolverResult:
         if not facts or self._query is None:
-            return Check("unchecked")
+            return SolverResult("unchecked")
         if (facts, label) not in self._checks:
             self._checks[facts, label] = check(facts, self._query, label, genders)
         return self._checks[facts, label]

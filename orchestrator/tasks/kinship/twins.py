@@ -13,8 +13,8 @@ from orchestrator.tasks.kinship.sentences import ask, state
 from orchestrator.tasks.kinship.telling import name_list
 from orchestrator.tasks.kinship.terms import ALLOWED, GENDERS, Kin, gender_of, spell
 from orchestrator.tasks.kinship.ties import given_ties
-from orchestrator.tasks.twinning.stories import Line, Story, lines_of
-from orchestrator.tasks.twinning.twins import World, other_names
+from orchestrator.tasks.twinning.stories import Sentence, Story, sentences_of
+from orchestrator.tasks.twinning.twins import TwinMaker, other_names
 
 _CHILD, _SIBLING = (0, 1), (1, 1)
 _NEAR_RELATIONS = ((1, 0), _CHILD, _SIBLING, (0, 0))
@@ -24,27 +24,27 @@ _NAMES_OF_NO_GENDER = ("Alex", "Robin", "Sam", "Jordan", "Casey", "Morgan", "Ril
 
 def _story(sample: Sample, draws: Draws) -> Story:
     assert sample.query
-    lines = lines_of(sample.story, sample.facts, words()["pronoun_sentence"] + words()["plain_sentence"])
+    sentences = sentences_of(sample.story, sample.facts, words()["pronoun_sentence"] + words()["plain_sentence"])
     genders = {b: gender for _, term, b in sample.facts if (gender := gender_of(term))} | dict(sample.genders)
-    if lines is None:
+    if sentences is None:
         by_terms = {b for _, term, b in sample.facts if gender_of(term)}
-        lines = tuple(_line(fact, genders, fact[0] not in by_terms, draws) for fact in sample.facts)
-    return Story(lines, sample.query, genders | _told_genders(lines))
+        sentences = tuple(_sentence(fact, genders, fact[0] not in by_terms, draws) for fact in sample.facts)
+    return Story(sentences, sample.query, genders | _told_genders(sentences))
 
 
-def _line(fact: Fact, genders: Mapping[str, Gender], needs_pronoun: bool, draws: Draws) -> Line:
+def _sentence(fact: Fact, genders: Mapping[str, Gender], needs_pronoun: bool, draws: Draws) -> Sentence:
     if fact[0] not in genders:
-        return Line.drawn(fact, draws.pick(words()["plain_sentence"]), draws)
+        return Sentence.drawn(fact, draws.pick(words()["plain_sentence"]), draws)
     forms = words()["pronoun_sentence"]
     if not needs_pronoun:
         forms = forms + words()["plain_sentence"]
-    return Line.drawn(fact, draws.pick(forms), draws, their="his" if genders[fact[0]] == "male" else "her")
+    return Sentence.drawn(fact, draws.pick(forms), draws, their="his" if genders[fact[0]] == "male" else "her")
 
 
-def _told_genders(lines: Sequence[Line]) -> dict[str, Gender]:
+def _told_genders(sentences: Sequence[Sentence]) -> dict[str, Gender]:
     """The solver is given no gender that the text keeps from the model."""
     told: dict[str, Gender] = {}
-    for (a, term, b), form, fillers in lines:
+    for (a, term, b), form, fillers in sentences:
         if "{their}" in form:
             told[a] = "male" if fillers["their"] == "his" else "female"
         gender = gender_of(term)
@@ -54,7 +54,7 @@ def _told_genders(lines: Sequence[Line]) -> dict[str, Gender]:
 
 
 def _solved(story: Story, like: Sample, dataset: Dataset) -> Sample | None:
-    genders = _told_genders(story.lines)
+    genders = _told_genders(story.sentences)
     label = like.expected
     checked = solver.check(story.facts, story.query, label, genders)
     if checked.possible == (solver.UNRELATED,):
@@ -90,9 +90,9 @@ def _is_offered(label: str, dataset: Dataset) -> bool:
     return label in ALLOWED or label in dataset.labels
 
 
-def _other_relations(story: Story, line: Line) -> list[str]:
+def _other_relations(story: Story, sentence: Sentence) -> list[str]:
     """Of the same gender, since the person keeps their name, and no further than the story's own terms reach."""
-    _, term, b = line.fact
+    _, term, b = sentence.fact
     near = [spell(Kin(up, down, gender)) for up, down in _NEAR_RELATIONS for gender in GENDERS]
     relations: tuple[tuple[int, int], ...] = _NEAR_RELATIONS
     if term not in near and b in story.genders:  # few know "pibling" or "nibling"
@@ -123,7 +123,7 @@ def _unused_names(like: Sample, gender: Gender | None, taken: set[str], needed: 
 
 def _with_newcomers(story: Story, like: Sample, count: int, draws: Draws) -> Story:
     """Children and siblings, of whom anyone may have one more."""
-    people, lines, genders = story.names, list(story.lines), dict(story.genders)
+    people, sentences, genders = story.names, list(story.sentences), dict(story.genders)
     taken = set(people)
     for _ in range(count):
         gender = draws.pick(GENDERS)
@@ -134,11 +134,11 @@ def _with_newcomers(story: Story, like: Sample, count: int, draws: Draws) -> Sto
         taken.add(newcomer)
         genders[newcomer] = gender
         term = spell(Kin(*draws.pick((_CHILD, _SIBLING)), gender))
-        lines.append(_line((draws.pick(people), term, newcomer), genders, False, draws))
-    return Story(tuple(lines), story.query, genders)
+        sentences.append(_sentence((draws.pick(people), term, newcomer), genders, False, draws))
+    return Story(tuple(sentences), story.query, genders)
 
 
-FAMILIES = World(
+FAMILIES = TwinMaker(
     story=_story,
     solved=_solved,
     other_relations=_other_relations,

@@ -9,15 +9,15 @@ from orchestrator.tasks.generating.words import words
 from orchestrator.tasks.graphs import shortest_chain
 from orchestrator.tasks.spatial.maps import OPPOSITE, STEPS, ask, moved, points_from, proof_of, route_along
 from orchestrator.tasks.spatial.walks import place_names
-from orchestrator.tasks.twinning.stories import Line, Story, lines_of
-from orchestrator.tasks.twinning.twins import World, other_names
+from orchestrator.tasks.twinning.stories import Sentence, Story, sentences_of
+from orchestrator.tasks.twinning.twins import TwinMaker, other_names
 
 
 def _story(sample: Sample, draws: Draws) -> Story:
     assert sample.query
     forms = words()["spatial_sentence"]
-    lines = lines_of(sample.story, sample.facts, forms)
-    return Story(lines or tuple(Line(fact, draws.pick(forms), {}) for fact in sample.facts), sample.query, {})
+    sentences = sentences_of(sample.story, sample.facts, forms)
+    return Story(sentences or tuple(Sentence(fact, draws.pick(forms), {}) for fact in sample.facts), sample.query, {})
 
 
 def _solved(story: Story, like: Sample, dataset: Dataset) -> Sample | None:
@@ -50,25 +50,25 @@ def _with_newcomers(story: Story, like: Sample, count: int, draws: Draws) -> Sto
     """Each on a free spot beside a place of the route."""
     points = points_from(story.query[0], story.facts)
     used = set(points.values())
-    unused = draws.dealt([name for name in place_names(len(story.lines)) if name not in points])
-    lines = list(story.lines)
+    unused = draws.dealt([name for name in place_names(len(story.sentences)) if name not in points])
+    sentences = list(story.sentences)
     for place, move in draws.dealt([(place, move) for place in points for move in STEPS]):
         spot = moved(points[place], move)
         if spot in used:
             continue
         newcomer = next(unused, None)
-        if newcomer is None or len(lines) == len(story.lines) + count:
+        if newcomer is None or len(sentences) == len(story.sentences) + count:
             break
         used.add(spot)
         fact = (place, move, newcomer) if draws.below(2) else (newcomer, OPPOSITE[move], place)
-        lines.append(Line(fact, draws.pick(words()["spatial_sentence"]), {}))
-    return replace(story, lines=tuple(lines))
+        sentences.append(Sentence(fact, draws.pick(words()["spatial_sentence"]), {}))
+    return replace(story, sentences=tuple(sentences))
 
 
-MAPS = World(
+MAPS = TwinMaker(
     story=_story,
     solved=_solved,
-    other_relations=lambda story, line: [move for move in STEPS if move != line.fact[1]],
-    other_names=lambda story, like, draws: other_names(story.names, place_names(len(story.lines)), draws),
+    other_relations=lambda story, sentence: [move for move in STEPS if move != sentence.fact[1]],
+    other_names=lambda story, like, draws: other_names(story.names, place_names(len(story.sentences)), draws),
     with_newcomers=_with_newcomers,
 )

@@ -15,7 +15,7 @@ _RELATION_BLANKS = ("term", "direction")
 _NAME = r"[^.]+?"
 
 
-class Line(NamedTuple):
+class Sentence(NamedTuple):
     fact: Fact
     form: str  # a sentence of words.yaml
     fillers: Mapping[str, str]  # its blanks, other than the fact's
@@ -34,13 +34,13 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Story:
-    lines: tuple[Line, ...]
+    sentences: tuple[Sentence, ...]
     query: Query
     genders: Mapping[str, Gender]
 
     @property
     def facts(self) -> tuple[Fact, ...]:
-        return tuple(line.fact for line in self.lines)
+        return tuple(sentence.fact for sentence in self.sentences)
 
     @property
     def names(self) -> list[str]:
@@ -48,40 +48,43 @@ class Story:
         return list(dict.fromkeys([*(name for a, _, b in self.facts for name in (a, b)), *self.query]))
 
     def text(self) -> str:
-        return " ".join(line.text() for line in self.lines)
+        return " ".join(sentence.text() for sentence in self.sentences)
 
     def with_relation(self, place: int, relation: str) -> Self:
-        line = self.lines[place]
-        altered = line._replace(fact=(line.fact[0], relation, line.fact[2]))
-        return replace(self, lines=(*self.lines[:place], altered, *self.lines[place + 1 :]))
+        sentence = self.sentences[place]
+        altered = sentence._replace(fact=(sentence.fact[0], relation, sentence.fact[2]))
+        return replace(self, sentences=(*self.sentences[:place], altered, *self.sentences[place + 1 :]))
 
     def without(self, place: int) -> Self:
-        return replace(self, lines=self.lines[:place] + self.lines[place + 1 :])
+        return replace(self, sentences=self.sentences[:place] + self.sentences[place + 1 :])
 
     def renamed(self, names: Mapping[str, str]) -> Self:
-        lines = (line._replace(fact=(names[line.fact[0]], line.fact[1], names[line.fact[2]])) for line in self.lines)
+        sentences = (
+            sentence._replace(fact=(names[sentence.fact[0]], sentence.fact[1], names[sentence.fact[2]]))
+            for sentence in self.sentences
+        )
         return replace(
             self,
-            lines=tuple(lines),
+            sentences=tuple(sentences),
             query=(names[self.query[0]], names[self.query[1]]),
             genders={names[name]: gender for name, gender in self.genders.items()},
         )
 
 
-def lines_of(text: str, facts: Sequence[Fact], forms: Sequence[str]) -> tuple[Line, ...] | None:
+def sentences_of(text: str, facts: Sequence[Fact], forms: Sequence[str]) -> tuple[Sentence, ...] | None:
     """None unless the text is these facts and nothing else, in order, and each in one of the forms."""
-    lines = []
+    sentences = []
     position = 0
     for fact in facts:
         for form in forms:
             match = _pattern(form).match(text, position)
-            if match and text.startswith(Line(fact, form, match.groupdict()).text(), position):
-                lines.append(Line(fact, form, match.groupdict()))
+            if match and text.startswith(Sentence(fact, form, match.groupdict()).text(), position):
+                sentences.append(Sentence(fact, form, match.groupdict()))
                 position = match.end()
                 break
         else:
             return None
-    return tuple(lines) if position == len(text) else None
+    return tuple(sentences) if position == len(text) else None
 
 
 @cache

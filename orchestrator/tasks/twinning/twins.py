@@ -7,21 +7,21 @@ from itertools import islice
 from orchestrator.model.sample import Dataset, Sample
 from orchestrator.model.twins import UNKNOWN, NoTwinError, Twin
 from orchestrator.tasks.generating.draws import Draws
-from orchestrator.tasks.twinning.stories import Line, Story
+from orchestrator.tasks.twinning.stories import Sentence, Story
 
 _MOST_CANDIDATES = 500
 _FEWEST_DISTRACTIONS, _MOST_DISTRACTIONS = 2, 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class World:
+class TwinMaker:
     """What a family of problems knows about its own stories."""
 
     story: Callable[[Sample, Draws], Story]  # in the sample's own sentences if they are ours, and else told again
     # The sample that asks this story, with the label that follows: UNKNOWN where no fact links the two who are asked
     # about. None where the facts clash or allow several answers, or the data set's prompts do not offer the label.
     solved: Callable[[Story, Sample, Dataset], Sample | None]
-    other_relations: Callable[[Story, Line], Sequence[str]]  # that the line could state instead
+    other_relations: Callable[[Story, Sentence], Sequence[str]]  # that the line could state instead
     other_names: Callable[[Story, Sample, Draws], Mapping[str, str]]
     with_newcomers: Callable[[Story, Sample, int, Draws], Story]  # a last line for each, linking them to one other
 
@@ -72,46 +72,46 @@ def _chain_places(story: Story, original: Sample) -> list[int]:
     return [places[fact] for fact in original.chain]
 
 
-def _ordered(world: World, story: Story, original: Sample, draws: Draws) -> Iterator[Story]:
+def _ordered(maker: TwinMaker, story: Story, original: Sample, draws: Draws) -> Iterator[Story]:
     """Facts off the chain keep their places."""
     places = _chain_places(story, original)
     slots = sorted(places)
     if places == slots:
         places.reverse()
-    lines = list(story.lines)
+    sentences = list(story.sentences)
     for slot, place in zip(slots, places, strict=True):
-        lines[slot] = story.lines[place]
-    yield replace(story, lines=tuple(lines))
+        sentences[slot] = story.sentences[place]
+    yield replace(story, sentences=tuple(sentences))
 
 
-def _distracted(world: World, story: Story, original: Sample, draws: Draws) -> Iterator[Story]:
+def _distracted(maker: TwinMaker, story: Story, original: Sample, draws: Draws) -> Iterator[Story]:
     count = min(max(len(original.chain) // 2, _FEWEST_DISTRACTIONS), _MOST_DISTRACTIONS)
     while True:
-        grown = world.with_newcomers(story, original, count, draws)
-        lines = list(story.lines)
-        for line in grown.lines[len(lines) :]:
-            lines.insert(draws.below(len(lines) + 1), line)
-        yield replace(grown, lines=tuple(lines))
+        grown = maker.with_newcomers(story, original, count, draws)
+        sentences = list(story.sentences)
+        for sentence in grown.sentences[len(sentences) :]:
+            sentences.insert(draws.below(len(sentences) + 1), sentence)
+        yield replace(grown, sentences=tuple(sentences))
 
 
-def _renamed(world: World, story: Story, original: Sample, draws: Draws) -> Iterator[Story]:
-    yield story.renamed(world.other_names(story, original, draws))
+def _renamed(maker: TwinMaker, story: Story, original: Sample, draws: Draws) -> Iterator[Story]:
+    yield story.renamed(maker.other_names(story, original, draws))
 
 
-def _changed(world: World, story: Story, original: Sample, draws: Draws) -> Iterator[Story]:
+def _changed(maker: TwinMaker, story: Story, original: Sample, draws: Draws) -> Iterator[Story]:
     for place in draws.dealt(_chain_places(story, original)):
-        for relation in draws.dealt(world.other_relations(story, story.lines[place])):
+        for relation in draws.dealt(maker.other_relations(story, story.sentences[place])):
             yield story.with_relation(place, relation)
 
 
-def _unanswerable(world: World, story: Story, original: Sample, draws: Draws) -> Iterator[Story]:
+def _unanswerable(maker: TwinMaker, story: Story, original: Sample, draws: Draws) -> Iterator[Story]:
     """The chain's two ends come last: without one, the question may name someone whom the story does not."""
     places = _chain_places(story, original)
     for place in [*draws.dealt(places[1:-1]), *draws.dealt([places[0], places[-1]])]:
         yield story.without(place)
 
 
-_CANDIDATES: dict[Twin, Callable[[World, Story, Sample, Draws], Iterator[Story]]] = {
+_CANDIDATES: dict[Twin, Callable[[TwinMaker, Story, Sample, Draws], Iterator[Story]]] = {
     "ordered": _ordered,
     "distracted": _distracted,
     "renamed": _renamed,

@@ -5,13 +5,13 @@ from itertools import product
 from typing import NamedTuple
 
 from orchestrator.model.sample import Gender
-from orchestrator.tasks.kinship.family import Budget, Family, spouse
+from orchestrator.tasks.kinship.family import Family, WorkBudget, spouse
 from orchestrator.tasks.kinship.terms import GENDERS, Kin, opposite
 
 KinFact = tuple[str, Kin, str]  # a fact with its term understood
 
 
-class Tie(NamedTuple):
+class Descent(NamedTuple):
     """One reading of a fact: the couple `up` generations above `first` is the one `down` above `second`."""
 
     first: int
@@ -21,7 +21,7 @@ class Tie(NamedTuple):
 
 
 def families(
-    links: Sequence[KinFact], genders: Mapping[str, Gender], budget: Budget
+    links: Sequence[KinFact], genders: Mapping[str, Gender], budget: WorkBudget
 ) -> Iterator[tuple[Family, dict[str, int]]]:
     """Each family that fits, with the place of each name in it. Raises OutOfWorkError when the budget ends."""
     budget.spend(4 * len(links))
@@ -34,10 +34,10 @@ def families(
         family = Family.of_strangers(people, budget)
         open_facts = []
         for a, kin, b in links:
-            ties = _ties(people[a], kin, people[b])
-            if len(ties) > 1 or kin.up > 1 or kin.down > 1:
-                open_facts.append(ties)
-            elif not (ties and _join(family, ties[0], (), ())):
+            descents = _descents(people[a], kin, people[b])
+            if len(descents) > 1 or kin.up > 1 or kin.down > 1:
+                open_facts.append(descents)
+            elif not (descents and _join(family, descents[0], (), ())):
                 break
         else:
             for whole in _search(family, open_facts):
@@ -56,7 +56,7 @@ def _stated_genders(links: Sequence[KinFact], known: dict[str, Gender]) -> dict[
     return known
 
 
-def _ties(a: int, kin: Kin, b: int) -> list[Tie]:
+def _descents(a: int, kin: Kin, b: int) -> list[Descent]:
     up, down = kin.up, kin.down
     if up == down == 0 and (a & 1) == (b & 1):
         return []
@@ -68,10 +68,10 @@ def _ties(a: int, kin: Kin, b: int) -> list[Tie]:
         if up == down == 1:
             ends.append((spouse(a), spouse(b)))
     depths = [(up, down), (down, up)] if either_way and up != down else [(up, down)]
-    return [Tie(first, up, second, down) for first, second in ends for up, down in depths]
+    return [Descent(first, up, second, down) for first, second in ends for up, down in depths]
 
 
-def _search(family: Family, open_facts: list[list[Tie]]) -> Iterator[Family]:
+def _search(family: Family, open_facts: list[list[Descent]]) -> Iterator[Family]:
     """Depth first, on a stack of its own because there may be more facts than Python has frames."""
     stack = [iter((family,))]
     while stack:
@@ -94,13 +94,13 @@ def _search(family: Family, open_facts: list[list[Tie]]) -> Iterator[Family]:
             yield current
 
 
-def _readings(family: Family, ties: list[Tie]) -> Iterator[Family]:
+def _readings(family: Family, descents: list[Descent]) -> Iterator[Family]:
     """The family with one more fact, once for each choice of father or mother along its two lines."""
-    for tie in ties:
-        for rising in product((0, 1), repeat=max(tie.up - 1, 0)):
-            for falling in product((0, 1), repeat=max(tie.down - 1, 0)):
+    for descent in descents:
+        for rising in product((0, 1), repeat=max(descent.up - 1, 0)):
+            for falling in product((0, 1), repeat=max(descent.down - 1, 0)):
                 grown = family.copy()
-                if _join(grown, tie, rising, falling):
+                if _join(grown, descent, rising, falling):
                     yield grown
 
 
@@ -112,15 +112,15 @@ def _two_people_or_one(family: Family, pair: tuple[int, int]) -> Iterator[Family
         yield merged
 
 
-def _join(family: Family, tie: Tie, rising: tuple[int, ...], falling: tuple[int, ...]) -> bool:
-    family.budget.spend(2 * (tie.up + tie.down))
-    first, second = tie.first, tie.second
+def _join(family: Family, descent: Descent, rising: tuple[int, ...], falling: tuple[int, ...]) -> bool:
+    family.budget.spend(2 * (descent.up + descent.down))
+    first, second = descent.first, descent.second
     for seat in rising:
         first = 2 * family.parents(first) + seat
     for seat in falling:
         second = 2 * family.parents(second) + seat
-    if tie.up and tie.down:
+    if descent.up and descent.down:
         family.apart.append((first, second))
     return family.merge(
-        family.parents(first) if tie.up else first >> 1, family.parents(second) if tie.down else second >> 1
+        family.parents(first) if descent.up else first >> 1, family.parents(second) if descent.down else second >> 1
     )

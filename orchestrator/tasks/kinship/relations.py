@@ -5,13 +5,13 @@ from functools import cached_property
 
 from orchestrator.model.sample import Sample
 from orchestrator.tasks.graphs import neighbours_of, reach
-from orchestrator.tasks.kinship.family import Budget, Family, OutOfWorkError
+from orchestrator.tasks.kinship.family import Family, OutOfWorkError, WorkBudget
+from orchestrator.tasks.kinship.family_search import families
 from orchestrator.tasks.kinship.solver import MAX_FACTS, MAX_STEPS
 from orchestrator.tasks.kinship.terms import Kin, meaning
-from orchestrator.tasks.kinship.worlds import families
 
 
-class Kinfolk:
+class RelationFinder:
     """The solver runs at the first question, and once."""
 
     def __init__(self, sample: Sample) -> None:
@@ -60,7 +60,7 @@ class Kinfolk:
     def _families(self) -> list[tuple[Family, dict[str, int]]]:
         if len(self._links) <= MAX_FACTS:
             with suppress(OutOfWorkError):
-                return list(families(self._links, self._sample.genders, Budget(MAX_STEPS)))
+                return list(families(self._links, self._sample.genders, WorkBudget(MAX_STEPS)))
         return []
 
 
