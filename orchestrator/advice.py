@@ -19,7 +19,7 @@ class Step(Enum):
     FINISH_ENQUEUE = auto()
     START_WORKER = auto()
     RESTART_WORKERS = auto()
-    MEND_ACCOUNT = auto()
+    FIX_ACCOUNT = auto()
     RAISE_BUDGET = auto()
     RAISE_MAX_TOKENS = auto()
     RETRY_FAILED = auto()
@@ -44,7 +44,7 @@ TERMINAL: Phrasebook = {
     Step.FINISH_ENQUEUE: "Enqueue or run the sweep again to store the other jobs.",
     Step.START_WORKER: "Start one with `orchestrator worker`, or `run` the sweep.",
     Step.RESTART_WORKERS: "See the workers' logs, and restart them or `run` again. Nothing that is stored is lost.",
-    Step.MEND_ACCOUNT: "Fix it, then run or resume the sweep.",
+    Step.FIX_ACCOUNT: "Fix it, then run or resume the sweep.",
     Step.RAISE_BUDGET: "Raise `budget_usd` and enqueue again to go on.",
     Step.RAISE_MAX_TOKENS: "Raise `max_tokens` and run again: only those are asked again.",
     Step.RETRY_FAILED: "`orchestrator resume {subject} --retry-failed` reopens failed jobs.",
@@ -59,7 +59,7 @@ TERMINAL: Phrasebook = {
 EVAL: Phrasebook = {
     **TERMINAL,
     Step.FINISH_ENQUEUE: "Run the same command again.",
-    Step.MEND_ACCOUNT: "Fix it, then run the same command again.",
+    Step.FIX_ACCOUNT: "Fix it, then run the same command again.",
     Step.RAISE_BUDGET: "Run it again with a higher `--budget` to go on.",
     Step.RAISE_MAX_TOKENS: "Run it again with a higher `--max-tokens`, or without it: only those are asked again.",
     Step.ASK_AGAIN: "Run it again with `--repointed ask-again` to replace them.",

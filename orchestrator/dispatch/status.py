@@ -261,7 +261,7 @@ def _holding_park(route: RouteSnapshot, snapshot: Snapshot) -> Park | None:
 def _park_wait(park: Park) -> Wait:
     cause = describe_park(park.account, park.provider_model, park.kind, park.reason)
     if not park.until:
-        return Wait(park.kind, cause, advice=advice_on_refusal(park.reason) or Advice(Step.MEND_ACCOUNT))
+        return Wait(park.kind, cause, advice=advice_on_refusal(park.reason) or Advice(Step.FIX_ACCOUNT))
     until = datetime.fromisoformat(park.until).astimezone(UTC)
     return Wait(park.kind, f"{cause} It is parked until {until:%Y-%m-%d %H:%M:%S} UTC.", until)
 

@@ -10,13 +10,13 @@ _GROWTH_NEAR = 2.0  # likewise for the rate of growth, which needs k that are fa
 _USUAL_GROWTH = 0.8
 
 
-class Mean(NamedTuple):
+class Measurement(NamedTuple):
     k: int
     calls: int
     value: float  # tokens, seconds or dollars
 
 
-def mean_at(measured: Sequence[Mean], k: int) -> float:
+def predict_at(measured: Sequence[Measurement], k: int) -> float:
     """The means nearest to k, carried to it by a power of k between 0 and 1. It needs one mean."""
     positive = [each for each in measured if each.value > 0]
     if not positive:

@@ -1,7 +1,7 @@
 """Which k to ask next, and when to stop, to find a horizon in few calls and few rounds. It keeps no state.
 
     search = HorizonSearch(dict.fromkeys(range(1, 10_001), 1000), threshold=0.625, target=0.2)
-    step = search.step(levels)      # ask step.calls[k] new problems at each k, until step.stopped
+    step = search.next_round(levels)      # ask step.calls[k] new problems at each k, until step.stopped
 
 The target and `max_calls` decide only where it stops, never what it asks. A tighter target goes the same way, further.
 """
@@ -52,17 +52,17 @@ _BATCHED = _Pace(dict.fromkeys((1, 4, 16, 64), 6), {2: 6, 4: 6, 8: 6}, least_cal
 
 
 @dataclass(frozen=True)
-class Step:
+class Round:
     calls: Mapping[int, int] = field(default_factory=dict)  # to make next, by k
     stopped: str | None = None  # a key of REASONS, where there are none
     horizon: Horizon | None = None  # so far
 
-    def within(self, calls_left: int, reason: str) -> "Step":
+    def within(self, calls_left: int, reason: str) -> "Round":
         """A cap leaves a part of the round that a higher cap would ask, so raising it wastes nothing."""
         if self.stopped or sum(self.calls.values()) <= calls_left:
             return self
         if calls_left <= 0:
-            return Step({}, reason, self.horizon)
+            return Round({}, reason, self.horizon)
         in_turn = sorted((nth / calls, k) for k, calls in self.calls.items() for nth in range(calls))
         return replace(self, calls=Counter(k for _, k in in_turn[:calls_left]))
 
@@ -88,7 +88,7 @@ class HorizonSearch:
     def reason_at_cap(self) -> str:
         return "max_calls" if self.max_calls else "gave_up"
 
-    def step(self, levels: Sequence[Level], overlap: float = 1, closed: Mapping[int, str] | None = None) -> Step:
+    def next_round(self, levels: Sequence[Level], overlap: float = 1, closed: Mapping[int, str] | None = None) -> Round:
         """`closed` holds the k at which no more can be asked, each with the reason to give if that ends the search."""
         closed = closed or {}
         calls_left = self.most_calls - sum(level.calls + level.failed for level in levels)
@@ -96,10 +96,10 @@ class HorizonSearch:
         choice = _Choice(self._ks, self._capacities, levels, wall, closed)
         if not any(level.calls for level in levels):
             if wall_reason and wall <= self._ks[0]:
-                return Step(stopped=wall_reason)
+                return Round(stopped=wall_reason)
             for k, calls in self._pace.opening.items():
                 choice.add(k, calls)
-            return Step(choice.calls, None if choice.calls else "failures").within(calls_left, self.reason_at_cap)
+            return Round(choice.calls, None if choice.calls else "failures").within(calls_left, self.reason_at_cap)
 
         fit = Fit(levels, self.threshold, overlap)
         found = fit.horizon()
@@ -115,14 +115,14 @@ class HorizonSearch:
             centre = fit.quantile(0.5)
             nearest = min(fit.levels, key=lambda level: abs(math.log(level.k / centre)))
             stopped = closed.get(nearest.k, "ceiling")
-        return Step(choice.calls, stopped, found).within(calls_left, self.reason_at_cap)
+        return Round(choice.calls, stopped, found).within(calls_left, self.reason_at_cap)
 
     def forecast(self, levels: Sequence[Level], curve: Curve | None = None) -> Counter[int]:
         """The further calls at each k, were the model to follow the curve exactly: by default, its fit so far."""
         curve = curve or Fit(levels, self.threshold).accuracy_at
         at = {level.k: level for level in levels}
         rest: Counter[int] = Counter()
-        while more := self.step(list(at.values())).calls:
+        while more := self.next_round(list(at.values())).calls:
             rest.update(more)
             for (k, calls), accuracy in zip(more.items(), curve(list(more)), strict=True):
                 before = at.get(k, Level(k, 0, 0))

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from orchestrator.errors import InfersweepError
-from orchestrator.stats.growth import Mean, mean_at
+from orchestrator.stats.growth import Measurement, predict_at
 from orchestrator.stats.horizon import threshold_for
 from orchestrator.stats.stopping.prefix import Prefix, Stream
 from orchestrator.stats.stopping.rule import RULES, Decision, Goal
@@ -178,8 +178,8 @@ def _rest(search: _Search, found: Sequence[Row | None], decision: Decision) -> R
     for stream, before, after in zip(widened.streams, widened.lengths, decision.lengths, strict=True):
         calls[stream.k or 0] += after - before
     priced = [(stream.k, row) for stream, row in zip(search.streams, found, strict=True) if row and row["priced"]]
-    costs = [Mean(k or 1, row["priced"], row["usd_each"]) for k, row in priced]
-    usd = sum(count * mean_at(costs, k) for k, count in (+calls).items()) if costs else None
+    costs = [Measurement(k or 1, row["priced"], row["usd_each"]) for k, row in priced]
+    usd = sum(count * predict_at(costs, k) for k, count in (+calls).items()) if costs else None
     return {"calls": sum(decision.forecast.values()), "usd_each": usd and usd / calls.total()}
 
 

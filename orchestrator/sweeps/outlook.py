@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from orchestrator.stats.growth import Mean, mean_at
+from orchestrator.stats.growth import Measurement, predict_at
 from orchestrator.stats.horizon import Fit, Level
 from orchestrator.stats.horizon_search import Curve, HorizonSearch
 from orchestrator.stats.stopping.horizon import search_for
@@ -180,9 +180,11 @@ class _Estimator:
 
 def _mean(cells: Sequence[Measured], name: str, k: int) -> float | None:
     means = [
-        Mean(cell.k, cell.replies, value) for cell in cells if cell.k and (value := getattr(cell, name)) is not None
+        Measurement(cell.k, cell.replies, value)
+        for cell in cells
+        if cell.k and (value := getattr(cell, name)) is not None
     ]
-    return mean_at(means, k) if means else None
+    return predict_at(means, k) if means else None
 
 
 def _level(cell: Measured) -> Level:

@@ -12,7 +12,7 @@ WEB: Phrasebook = {
     Step.FINISH_ENQUEUE: "Resume the sweep to store the other jobs. If it came from a sweep file, run that file again.",
     Step.START_WORKER: "Whoever runs this server can start one with `orchestrator worker`.",
     Step.RESTART_WORKERS: "See the workers' logs, and restart them or this server. Nothing that is stored is lost.",
-    Step.MEND_ACCOUNT: "Fix it, then try again or resume the sweep.",
+    Step.FIX_ACCOUNT: "Fix it, then try again or resume the sweep.",
     Step.RAISE_BUDGET: "Raise the budget to go on.",
     Step.RAISE_MAX_TOKENS: "Extend the sweep with a higher `max_tokens`: only those are asked again.",
     Step.RETRY_FAILED: "“Retry failed jobs” asks the model again.",

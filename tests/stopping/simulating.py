@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from orchestrator.stats.stopping.prefix import Prefix, Stream
-from orchestrator.stats.stopping.rule import RULES, Finding, Goal
+from orchestrator.stats.stopping.rule import RULES, Goal, SearchResult
 from tests.stopping.curves import THRESHOLD
 
 DEEP_KS = range(1, 10_001)
@@ -16,7 +16,7 @@ EIGHT_MODELS = (0.75, 0.70, 0.65, 0.60, 0.55, 0.45, 0.35, 0.25)
 
 @dataclass(frozen=True)
 class Outcome:
-    findings: list[Finding]
+    findings: list[SearchResult]
     prefixes: list[Prefix]
     history: list[Counter]  # the calls of each round, by k
 

@@ -12,7 +12,7 @@ from orchestrator.stats.stopping.gaps import (
     pairs_needed,
 )
 from orchestrator.stats.stopping.prefix import Prefix, Stream
-from orchestrator.stats.stopping.rule import Decision, Finding, Goal, Rule, Wording
+from orchestrator.stats.stopping.rule import Decision, Goal, Rule, SearchResult, Wording
 
 _WIDE_GAP = 0.2
 
@@ -46,7 +46,7 @@ def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
         gap, stream = gaps[i, other], prefix.stream
         figures = (gap.estimate, gap.low, gap.high, prefix.asked)
         findings.append(
-            Finding(stream.model, stream.strategy, None, prefixes[other].stream.model, *figures, reasons[i])
+            SearchResult(stream.model, stream.strategy, None, prefixes[other].stream.model, *figures, reasons[i])
         )
     return Decision(lengths, findings)
 

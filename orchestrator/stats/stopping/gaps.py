@@ -10,9 +10,9 @@ from orchestrator.stats.stopping.rule import Goal
 
 ERROR_RATE = 0.05
 FIRST_LOOK = 64
-_LEAST_STEP = 32
+_SMALLEST_ROUND = 32
 _GROWTH = 1 / 8
-_BATCH_STEP = 256
+_BATCH_ROUND = 256
 _TYPICAL_DISAGREEMENT = 0.3
 EFFECT = "Intervals of differences allow for that. A gap that stopped it tends to be a little too large."
 
@@ -43,13 +43,13 @@ def is_stuck_on_clusters(a: Prefix, b: Prefix) -> bool:
 def next_look(goal: Goal, shortest: Prefix) -> int:
     answered = shortest.answered
     if goal.few_rounds:
-        return shortest.after(max(_BATCH_STEP, answered))
-    return shortest.after(max(FIRST_LOOK - answered, _LEAST_STEP, answered * _GROWTH))
+        return shortest.after(max(_BATCH_ROUND, answered))
+    return shortest.after(max(FIRST_LOOK - answered, _SMALLEST_ROUND, answered * _GROWTH))
 
 
 def pairs_needed(goal: Goal, half_width: float, error_rate: float = ERROR_RATE) -> float:
     """For two typical models."""
-    pairs = float(_BATCH_STEP if goal.few_rounds else FIRST_LOOK)
+    pairs = float(_BATCH_ROUND if goal.few_rounds else FIRST_LOOK)
     while sequence_z(pairs, error_rate) * math.sqrt(_TYPICAL_DISAGREEMENT / pairs) > half_width:
         pairs *= 1 + _GROWTH
     return pairs

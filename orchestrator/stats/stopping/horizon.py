@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from orchestrator.stats.horizon import Fit, Horizon, Level, overlap
-from orchestrator.stats.horizon_search import USUAL_TARGET, HorizonSearch, Step
+from orchestrator.stats.horizon_search import USUAL_TARGET, HorizonSearch, Round
 from orchestrator.stats.stopping.prefix import Prefix, Stream, narrowest_share
-from orchestrator.stats.stopping.rule import Decision, Finding, Goal, Rule, Wording
+from orchestrator.stats.stopping.rule import Decision, Goal, Rule, SearchResult, Wording
 
 _CLUSTERS_JUDGED_AFTER = 32
 _LIKELY_CALLS = (250, 2000)  # at the usual target: a steep curve and a slow one
@@ -23,30 +23,33 @@ def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
     first = prefixes[0].stream
     asked = {prefix.stream.k: prefix for prefix in prefixes if prefix.stream.k and prefix.asked}
     calls = sum(prefix.asked for prefix in prefixes)
-    finding = Finding(first.model, first.strategy, calls=calls)
+    result = SearchResult(first.model, first.strategy, calls=calls)
     if goal.head_start and not calls:
-        return _decision(goal, prefixes, goal.head_start, finding)
+        return _decision(goal, prefixes, goal.head_start, result)
     if goal.forbids_thinking and any(prefix.thought for prefix in prefixes):
-        return _decision(goal, prefixes, {}, replace(finding, stopped="thought"))
+        return _decision(goal, prefixes, {}, replace(result, stopped="thought"))
 
     levels = [_level(k, prefix) for k, prefix in asked.items()]
     search = search_for(goal, first.repeats)
     spread = _overlap(levels, list(asked.values()))
     closed = {k: obstacle for k, prefix in asked.items() if (obstacle := _obstacle(prefix))}
-    step = search.step(levels, spread, closed)
+    next_round = search.next_round(levels, spread, closed)
     if goal.settled:
-        step = Step(stopped=goal.settled, horizon=step.horizon)
-    step = step.within(search.most_calls - calls, search.reason_at_cap)
+        next_round = Round(stopped=goal.settled, horizon=next_round.horizon)
+    next_round = next_round.within(search.most_calls - calls, search.reason_at_cap)
     if goal.pilot_calls:
-        step = step.within(goal.pilot_calls - calls, "pilot")
-    if step.horizon:
-        finding = replace(
-            finding, estimate=step.horizon.horizon, ci_low=step.horizon.ci_low, ci_high=step.horizon.ci_high
+        next_round = next_round.within(goal.pilot_calls - calls, "pilot")
+    if next_round.horizon:
+        result = replace(
+            result,
+            estimate=next_round.horizon.horizon,
+            ci_low=next_round.horizon.ci_low,
+            ci_high=next_round.horizon.ci_high,
         )
-    decision = _decision(goal, prefixes, step.calls, replace(finding, stopped=step.stopped))
-    if step.calls and goal.forecasts and _is_bracketed(step.horizon):
+    decision = _decision(goal, prefixes, next_round.calls, replace(result, stopped=next_round.stopped))
+    if next_round.calls and goal.forecasts and _is_bracketed(next_round.horizon):
         rest = search.forecast(levels, Fit(levels, goal.threshold, spread).accuracy_at)
-        rest.subtract(step.calls)
+        rest.subtract(next_round.calls)
         return replace(decision, forecast=+rest)
     return decision
 
@@ -85,14 +88,14 @@ def _obstacle(prefix: Prefix) -> str | None:
     return prefix.obstacle
 
 
-def _decision(goal: Goal, prefixes: Sequence[Prefix], more: Mapping[int, int], finding: Finding) -> Decision:
+def _decision(goal: Goal, prefixes: Sequence[Prefix], more: Mapping[int, int], result: SearchResult) -> Decision:
     lengths = [prefix.asked + more.get(prefix.stream.k or 0, 0) for prefix in prefixes]
     streams = [prefix.stream for prefix in prefixes]
     new_ks = sorted(set(more) - {stream.k for stream in streams})
     opened = [replace(streams[0], k=k, samples=goal.samples[k]) for k in new_ks]
     lengths += [more[k] for k in new_ks]
     lengths = [min(length, stream.ceiling) for length, stream in zip(lengths, [*streams, *opened], strict=True)]
-    return Decision(lengths, [finding], opened)
+    return Decision(lengths, [result], opened)
 
 
 def _likely_calls(goal: Goal, streams: Sequence[Stream]) -> tuple[float, float]:

@@ -11,10 +11,10 @@ import numpy as np
 
 from orchestrator.stats.intervals import Z_95, wilson_interval
 from orchestrator.stats.stopping.prefix import Prefix, Stream, narrowest_share
-from orchestrator.stats.stopping.rule import Decision, Finding, Goal, Rule, Wording
+from orchestrator.stats.stopping.rule import Decision, Goal, Rule, SearchResult, Wording
 
 _FIRST_LOOK = 108  # with fewer, a lucky run of right answers would stop a cell too often
-_LEAST_STEP = 27
+_SMALLEST_ROUND = 27
 _MOST_GROWTH = 4  # with few clusters the need is overrated, since more samples do not meet it
 _BATCH_MARGIN = 1.1
 
@@ -22,19 +22,19 @@ _BATCH_MARGIN = 1.1
 def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
     (prefix,) = prefixes
     stream, accuracy = prefix.stream, prefix.accuracy
-    finding = Finding(stream.model, stream.strategy, stream.k, calls=prefix.asked)
+    result = SearchResult(stream.model, stream.strategy, stream.k, calls=prefix.asked)
     half_width = math.inf
     if accuracy.clusters > 1:
         low, high = wilson_interval(accuracy.mean, accuracy.se, accuracy.clusters, prefix.answered)
-        finding = replace(finding, estimate=accuracy.mean, ci_low=low, ci_high=high)
+        result = replace(result, estimate=accuracy.mean, ci_low=low, ci_high=high)
         half_width = (high - low) / 2
     stopped = _why_stop(goal, prefix, half_width)
     if stopped:
-        return Decision([prefix.asked], [replace(finding, stopped=stopped)])
-    length = prefix.after(_step(goal, prefix, finding))
+        return Decision([prefix.asked], [replace(result, stopped=stopped)])
+    length = prefix.after(_round_size(goal, prefix, result))
     if prefix.asked < stream.samples:
         length = min(length, stream.samples)  # repeats are begun only if they are needed
-    return Decision([length], [finding])
+    return Decision([length], [result])
 
 
 def _why_stop(goal: Goal, prefix: Prefix, half_width: float) -> str | None:
@@ -66,23 +66,23 @@ def _share_left_after_every_repeat(prefix: Prefix) -> float:
     return math.sqrt(max(0, 1 - removable / accuracy.se**2))
 
 
-def _step(goal: Goal, prefix: Prefix, finding: Finding) -> float:
+def _round_size(goal: Goal, prefix: Prefix, result: SearchResult) -> float:
     """As far as the cell must go even if its accuracy is at the easier end of its interval, to waste little."""
     answered = prefix.answered
     if answered < _first_look(goal):
         return _first_look(goal) - answered
-    if finding.estimate is None or finding.ci_low is None or finding.ci_high is None:
+    if result.estimate is None or result.ci_low is None or result.ci_high is None:
         return answered
-    needed = answered * ((finding.ci_high - finding.ci_low) / 2 / goal.target) ** 2
+    needed = answered * ((result.ci_high - result.ci_low) / 2 / goal.target) ** 2
     if goal.few_rounds:
         return max(_FIRST_LOOK, min(needed * _BATCH_MARGIN, answered * _MOST_GROWTH**2) - answered)
     if prefix.asked >= prefix.stream.samples:
         return max(_FIRST_LOOK, (answered - prefix.accuracy.values) / 2)
-    least_variance = min(_variance(finding.ci_low), _variance(finding.ci_high))
+    least_variance = min(_variance(result.ci_low), _variance(result.ci_high))
     # At 100%, rounding can leave the interval's upper end just under 1.
-    if 0 < least_variance < _variance(finding.estimate):
-        needed *= least_variance / _variance(finding.estimate)
-    return max(_LEAST_STEP, answered / 32, min(needed, answered * _MOST_GROWTH) - answered)
+    if 0 < least_variance < _variance(result.estimate):
+        needed *= least_variance / _variance(result.estimate)
+    return max(_SMALLEST_ROUND, answered / 32, min(needed, answered * _MOST_GROWTH) - answered)
 
 
 def _variance(accuracy: float) -> float:

@@ -25,7 +25,7 @@ class Goal:
 
 
 @dataclass(frozen=True)
-class Finding:
+class SearchResult:
     """One figure that a search is after, as it stands."""
 
     model: str
@@ -42,7 +42,7 @@ class Finding:
 @dataclass(frozen=True)
 class Decision:
     lengths: list[int]  # of each prefix after the next round. Where none grows, the search is over.
-    findings: list[Finding]
+    findings: list[SearchResult]
     opened: Sequence[Stream] = ()  # new streams, whose lengths follow those of the prefixes
     forecast: Mapping[int, int] | None = None  # the calls that are likely after the next round, by k
 

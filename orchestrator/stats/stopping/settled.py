@@ -8,7 +8,7 @@ from itertools import combinations
 
 from orchestrator.stats.stopping.gaps import EFFECT, Gap, gap_between, is_stuck_on_clusters, next_look, pairs_needed
 from orchestrator.stats.stopping.prefix import Prefix, Stream
-from orchestrator.stats.stopping.rule import Decision, Finding, Goal, Rule, Wording
+from orchestrator.stats.stopping.rule import Decision, Goal, Rule, SearchResult, Wording
 
 _WIDE_GAP = 0.2
 
@@ -30,7 +30,7 @@ def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
             for side in (i, j):
                 lengths[side] = max(lengths[side], next_look(goal, shorter))
         figures = (gap.estimate, gap.low, gap.high, 2 * shorter.asked)
-        findings.append(Finding(a.stream.model, a.stream.strategy, None, versus, *figures, stopped))
+        findings.append(SearchResult(a.stream.model, a.stream.strategy, None, versus, *figures, stopped))
     return Decision(lengths, findings)
 
 
