@@ -4,13 +4,12 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from operator import attrgetter
 
 from orchestrator.errors import InputError
 from orchestrator.files.spool import Spool
 from orchestrator.model.kind import KINDS
 from orchestrator.model.options import Options
-from orchestrator.model.sample import Dataset, Sample
+from orchestrator.model.sample import Dataset, Sample, sample_fields
 from orchestrator.model.twins import FACET, OFFERS_UNKNOWN, ORIGINAL, TWINS, UNKNOWN, NoTwinError, Twin
 from orchestrator.units import listing
 
@@ -21,7 +20,6 @@ _RETOLD = (
     "Its stories are told again from their facts, originals too, so that a twin differs in one way alone. "
     "Accuracy on them is not accuracy on the source's own text."
 )
-_fields_of = attrgetter(*Sample.__slots__)
 
 
 def with_twins(dataset: Dataset, options: Options, seed: int) -> Dataset:
@@ -45,7 +43,7 @@ def with_twins(dataset: Dataset, options: Options, seed: int) -> Dataset:
                 continue
             is_retold |= rows[0].story != sample.story
             for row in rows:
-                spool.append(_fields_of(row))
+                spool.append(sample_fields(row))
     reasons = listing(f"{count:,} because {reason}" for reason, count in left_out.most_common())
     if left_out.total() == stories:
         raise InputError(f"No story of '{dataset.name}' can have these twins: {reasons}.")

@@ -36,6 +36,10 @@ class Document:
             data = data[key]
         return Document(data, self.name, self.place(*keys))
 
+    def items(self) -> list["Document"]:
+        """Each item of a document that is a list."""
+        return [self.part(index) for index in range(len(self.data))]
+
     def spelling(self, *keys: Key) -> str | None:
         """How the number or boolean at that key path was written."""
         place = self.place(*keys)

@@ -38,14 +38,10 @@ class RecordFormat:
     is_text: bool = True
 
 
-def items_of(document: Document) -> list[Document]:
-    return [document.part(index) for index in range(len(document.data))]
-
-
 def _yaml_records(content: Content) -> Iterator[Document]:
     whole = parse_yaml("".join(content.pieces()), content.name, all_text=True, max_bytes=None)
     if isinstance(whole.data, list):
-        yield from items_of(whole)
+        yield from whole.items()
     elif whole.data is not None:
         yield whole
 

@@ -19,7 +19,7 @@ def rows_of(whole: Document, layout: ExpectedColumns, notes: list[str]) -> list[
         return _from_columns(whole) or [whole]
     if _is_split_layout(data):
         names = list(map(str, data["columns"]))
-        return [_as(dict(zip(names, row.data, strict=True)), row) for row in _items(whole.part("data"))]
+        return [_as(dict(zip(names, row.data, strict=True)), row) for row in whole.part("data").items()]
     if all(isinstance(row, dict) for row in data.values()) and any(layout.fit(row)[0] for row in data.values()):
         # Keys that only count the rows are no ids: the same rows in a list would have none.
         counts_rows = set(data) == set(map(str, range(len(data))))
@@ -69,12 +69,8 @@ def _from_one_key(whole: Document, layout: ExpectedColumns, notes: list[str]) ->
     # A canary asks to travel with the rows, so that they can be kept out of training data.
     inherited = {"canary", *layout.inherited}
     kept = {key: value for key, value in whole.data.items() if key != keys[0] and column_name(key) in inherited}
-    rows = _items(whole.part(keys[0]))
+    rows = whole.part(keys[0]).items()
     return [_as(kept | row.data, row) if isinstance(row.data, dict) else row for row in rows]
-
-
-def _items(document: Document) -> list[Document]:
-    return [document.part(index) for index in range(len(document.data))]
 
 
 def _with_id(row: dict[str, Any], key: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
+from operator import attrgetter
 from typing import Any, Literal
 
 Verdict = Literal["proved", "ambiguous", "wrong", "contradictory", "unchecked"]
@@ -34,6 +35,9 @@ class Sample:
     given: Given = field(default_factory=dict)  # what its kind needs to show it and to judge a reply
     facets: Mapping[str, str] = field(default_factory=dict)  # names and values to split results by
     cluster: str | None = None  # samples that share it are not independent, such as questions on one story
+
+
+sample_fields = attrgetter(*Sample.__slots__)  # a sample's values in order, so `Sample(*values)` makes it again
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
-from operator import attrgetter
 
 from orchestrator.datasets.questions.compact_counter import CompactCounter
 from orchestrator.datasets.questions.ids import with_ids
@@ -21,13 +20,11 @@ from orchestrator.errors import InputError
 from orchestrator.files.spool import Spool
 from orchestrator.files.tables import DataFile
 from orchestrator.model.kind import KINDS, MIXED
-from orchestrator.model.sample import Dataset, Sample
+from orchestrator.model.sample import Dataset, Sample, sample_fields
 from orchestrator.model.seeded import Shuffle
 from orchestrator.model.shape import OPEN_LABELS
 from orchestrator.model.task_names import chosen_tasks
 from orchestrator.units import in_natural_order
-
-_fields_of = attrgetter(*Sample.__slots__)
 
 
 @dataclass(slots=True)
@@ -94,7 +91,7 @@ class _Index:
         part.templated |= bool(sample.template)
         if wanted(self._options, sample.k):
             part.has_facts |= bool(sample.facts)
-            part.by_k[sample.k].add(self.samples.append(_fields_of(sample)), self._seed, sample.sample_id)
+            part.by_k[sample.k].add(self.samples.append(sample_fields(sample)), self._seed, sample.sample_id)
 
     def take(self, part: _Part) -> dict[int | None, Sequence[int]]:
         """For each k, the first in a seeded order that pass `only`. No more labels are checked than that needs."""
@@ -112,7 +109,7 @@ class _Index:
             sample = self.samples.at(place)
             if sample.facts:
                 sample = KINDS[sample.kind].check(sample)
-                place = self.samples.append(_fields_of(sample))
+                place = self.samples.append(sample_fields(sample))
             if not only or sample.verdict in only:
                 yield place
 

@@ -17,7 +17,7 @@ from orchestrator.datasets.templates.variables import Lists, with_shared
 from orchestrator.errors import InputError, suggestion
 from orchestrator.files.documents import Document, validated
 from orchestrator.files.rows import column_name
-from orchestrator.files.tables import DataFile, items_of
+from orchestrator.files.tables import DataFile
 
 Format = Literal["yaml", "json", "jsonl", "csv"]
 FORMAT_OF_SUFFIX: dict[str, Format] = {
@@ -115,7 +115,7 @@ def _parts(file: DataFile) -> tuple[TemplateFile, list[Document], list[str]]:
     # The contexts are checked one at a time, each as a document of its own.
     listed = isinstance(first.get("contexts"), list)
     heading = Document(first | {"contexts": []}, file.name, records[0].root) if listed else records[0]
-    return validated(TemplateFile, heading), items_of(records[0].part("contexts")), []
+    return validated(TemplateFile, heading), records[0].part("contexts").items(), []
 
 
 class _Dumper(yaml.SafeDumper):

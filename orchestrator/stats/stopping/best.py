@@ -6,6 +6,7 @@ from itertools import permutations
 from orchestrator.stats.stopping.gaps import (
     EFFECT,
     ERROR_RATE,
+    WIDE_GAP,
     gap_between,
     is_stuck_on_clusters,
     next_look,
@@ -13,8 +14,6 @@ from orchestrator.stats.stopping.gaps import (
 )
 from orchestrator.stats.stopping.prefix import Prefix, Stream
 from orchestrator.stats.stopping.rule import Decision, Goal, Rule, SearchResult, Wording
-
-_WIDE_GAP = 0.2
 
 
 def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
@@ -70,7 +69,7 @@ def _obstacle(leader: Prefix, threats: list[Prefix]) -> str | None:
 
 def _likely_calls(goal: Goal, streams: Sequence[Stream]) -> tuple[float, float]:
     error_rate = _error_rate(len(streams))
-    fewest = pairs_needed(goal, max(_WIDE_GAP, goal.target), error_rate)
+    fewest = pairs_needed(goal, max(WIDE_GAP, goal.target), error_rate)
     return len(streams) * fewest, len(streams) * pairs_needed(goal, goal.target, error_rate)
 
 

@@ -10,6 +10,7 @@ from orchestrator.stats.stopping.rule import Goal
 
 ERROR_RATE = 0.05
 FIRST_LOOK = 64
+WIDE_GAP = 0.2  # a difference that is soon found, for the low end of an estimate of calls
 _SMALLEST_ROUND = 32
 _GROWTH = 1 / 8
 _BATCH_ROUND = 256

@@ -6,11 +6,17 @@ The comparisons are those of `compare`: two models under one strategy, and two s
 from collections.abc import Sequence
 from itertools import combinations
 
-from orchestrator.stats.stopping.gaps import EFFECT, Gap, gap_between, is_stuck_on_clusters, next_look, pairs_needed
+from orchestrator.stats.stopping.gaps import (
+    EFFECT,
+    WIDE_GAP,
+    Gap,
+    gap_between,
+    is_stuck_on_clusters,
+    next_look,
+    pairs_needed,
+)
 from orchestrator.stats.stopping.prefix import Prefix, Stream
 from orchestrator.stats.stopping.rule import Decision, Goal, Rule, SearchResult, Wording
-
-_WIDE_GAP = 0.2
 
 
 def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
@@ -48,7 +54,7 @@ def _why_stop(goal: Goal, a: Prefix, b: Prefix, gap: Gap) -> str | None:
 
 def _likely_calls(goal: Goal, streams: Sequence[Stream]) -> tuple[float, float]:
     # The longest wait is for a gap of half the margin, which is then as far from zero as from the margin.
-    fewest, most = pairs_needed(goal, max(_WIDE_GAP, goal.target)), pairs_needed(goal, goal.target * 0.7)
+    fewest, most = pairs_needed(goal, max(WIDE_GAP, goal.target)), pairs_needed(goal, goal.target * 0.7)
     return len(streams) * fewest, len(streams) * most
 
 

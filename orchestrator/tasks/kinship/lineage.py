@@ -14,7 +14,7 @@ from orchestrator.tasks.kinship.chains import ONE_MOVE_SPLITS, Chain
 from orchestrator.tasks.kinship.noise import Noise
 from orchestrator.tasks.kinship.telling import tell
 from orchestrator.tasks.kinship.terms import GENDERS, Kin, spell
-from orchestrator.tasks.kinship.tree import backwards, term_for
+from orchestrator.tasks.kinship.tree import backwards, blood_moves, term_for
 
 # Leaves enough of the 165 names of each gender for the most that noise adds, which is 20 people.
 _MAX_PEOPLE_OF_A_GENDER = 145
@@ -49,8 +49,7 @@ def draw_chain(slot: Slot) -> tuple[Chain, str]:
     """With its label."""
     kin = _label(slot)
     draws = slot.draws("chain")
-    across = int(kin.up > 0 and kin.down > 0)
-    moves = "U" * (kin.up - across) + "B" * across + "D" * (kin.down - across)
+    moves = blood_moves(kin)
     if kin.gender is None and draws.below(2):
         moves = backwards(moves)  # a removed cousin is the elder as often as the younger
     most_people = _MAX_PEOPLE_OF_A_GENDER

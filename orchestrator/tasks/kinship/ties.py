@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from orchestrator.model.sample import Fact, Given, Query
 from orchestrator.tasks.kinship.terms import Kin, meaning
-from orchestrator.tasks.kinship.tree import backwards
+from orchestrator.tasks.kinship.tree import backwards, blood_moves
 
 STEP, HALF = "step", "half"
 _KEY = "ties"  # in `given`
@@ -66,8 +66,7 @@ def _readings(chain: Sequence[Fact], start: str) -> list[str]:
 
 
 def _ways_of(kin: Kin, *, is_stated: bool = False) -> list[str]:
-    across = int(kin.up > 0 and kin.down > 0)
-    blood = "U" * (kin.up - across) + "B" * across + "D" * (kin.down - across) or "S"
+    blood = blood_moves(kin) or "S"
     by_marriage = []
     if kin.up >= kin.down:
         by_marriage.append(f"S{blood}" if kin.in_law else f"{blood}S")

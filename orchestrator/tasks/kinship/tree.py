@@ -18,6 +18,13 @@ def backwards(moves: str) -> str:
     return moves[::-1].translate(_UP_FOR_DOWN)
 
 
+def blood_moves(kin: Kin) -> str:
+    """The direct way to a blood relative: up, across to a sibling if it also goes down, and down."""
+    if kin.up and kin.down:
+        return "U" * (kin.up - 1) + "B" + "D" * (kin.down - 1)
+    return "U" * kin.up + "D" * kin.down
+
+
 def term_for(moves: str, person: int) -> str:
     """What `person` is called by the relative who reaches them by `moves`."""
     return _term(moves, person & 1)

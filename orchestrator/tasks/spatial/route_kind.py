@@ -8,17 +8,16 @@ from orchestrator.model.sample import Sample
 from orchestrator.reading import prose
 from orchestrator.tasks.spatial.maps import OPPOSITE, move_from
 from orchestrator.tasks.spatial.mistakes import ROUTE_MISTAKES
-from orchestrator.tasks.spatial.routes import DIRECTIONS, end_point, read_route
+from orchestrator.tasks.spatial.routes import DIRECTIONS, INITIALS, end_point, read_route
 from orchestrator.tasks.spatial.twins import MAPS
 from orchestrator.tasks.twinning.abstaining import with_abstaining
 
-_INITIALS = {direction[0]: direction for direction in DIRECTIONS}
 _ASKS_THE_WAY = re.compile(r"\bhow (?:do|can|would) (?:you|i|one) (?:go|get|walk)\b|\b(?:route|path)\b", re.IGNORECASE)
 
 
 def _parse_label(label: str) -> str | None:
     """As "south east", or as bAbI's "s,e"."""
-    moves = [_INITIALS.get(move, move) for move in label.lower().replace(",", " ").split()]
+    moves = [INITIALS.get(move, move) for move in label.lower().replace(",", " ").split()]
     if moves and DIRECTIONS.issuperset(moves):
         return " ".join(moves)
     return None

@@ -6,12 +6,12 @@ from itertools import takewhile
 from orchestrator.model.kind import NO_ANSWER, Reading
 from orchestrator.reading import prose
 from orchestrator.reading.numerals import NUMBER_WORDS, read_number
+from orchestrator.tasks.spatial.maps import STEPS
 
 MAX_MOVES = 10_000
 
-_STEPS = {"north": (0, 1), "south": (0, -1), "east": (1, 0), "west": (-1, 0)}
-DIRECTIONS = frozenset(_STEPS)
-_INITIALS = {direction[0]: direction for direction in _STEPS}
+DIRECTIONS = frozenset(STEPS)
+INITIALS = {direction[0]: direction for direction in STEPS}
 _CARDINALS = [word for word in NUMBER_WORDS if not word.endswith(("st", "nd", "rd", "th"))]
 _COUNT = rf"\d{{1,4}}|{'|'.join(sorted(_CARDINALS, key=len, reverse=True))}"
 _UNIT = r"(?:more )?(?:steps?|times?|moves?|blocks?|units?)"
@@ -31,7 +31,7 @@ _NOT_LETTERS = re.compile(r"[^a-z]+")
 
 
 def end_point(route: str) -> tuple[int, int]:
-    steps = [_STEPS[move] for move in route.split() if move in _STEPS]
+    steps = [STEPS[move] for move in route.split() if move in STEPS]
     return sum(east for east, _ in steps), sum(north for _, north in steps)
 
 
@@ -86,7 +86,7 @@ def _last_directions(sentences: list[str]) -> Reading:
 def _moves(sentence: str) -> list[re.Match[str]]:
     """The moves, without what only says where a place lies: "the mill is north of the inn"."""
     if _ONLY_INITIALS.fullmatch(sentence.strip(" '")):
-        sentence = " ".join(_INITIALS[letter] for letter in _NOT_LETTERS.sub("", sentence))
+        sentence = " ".join(INITIALS[letter] for letter in _NOT_LETTERS.sub("", sentence))
     if len(_HYPHENATED.findall(sentence)) > 1:
         sentence = _HYPHENATED.sub(" ", sentence)
     return [match for match in _MOVE.finditer(sentence) if not match["relative"]]
@@ -98,7 +98,7 @@ def _has_moves(sentence: str) -> bool:
 
 def _is_bare(sentence: str) -> bool:
     rest = _NOT_LETTERS.sub(" ", _MOVE.sub("", sentence)).split()
-    return _has_moves(sentence) and set(rest) <= {"go", "then", "and", "move", *_INITIALS}
+    return _has_moves(sentence) and set(rest) <= {"go", "then", "and", "move", *INITIALS}
 
 
 def _is_one_move(sentence: str) -> bool:
