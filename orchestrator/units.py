@@ -19,7 +19,9 @@ def duration(seconds: float | None) -> str:
         return f"{max(seconds, 1):.0f} s"
     if seconds < 90 * 60:
         return f"{seconds / 60:.0f} min"
-    return f"{seconds / 3600:.1f} h" if seconds < 48 * 3600 else f"{seconds / 86_400:,.1f} days"
+    if seconds < 48 * 3600:
+        return f"{seconds / 3600:.1f} h"
+    return f"{seconds / 86_400:,.1f} days"
 
 
 def dollars(amount: float | None) -> str:
@@ -59,7 +61,8 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 def in_words(items: Sequence[str]) -> str:
     """As "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    all_but_last = ", ".join(items[:-1])
+    return " and ".join(filter(None, [all_but_last, *items[-1:]]))
 
 
 def response_time(milliseconds: float | None) -> str:

@@ -63,7 +63,9 @@ def _paths_under(folder: Path, depth: int) -> Iterator[str]:
         if name.startswith((".", "~$")):  # hidden files and Excel's lock files are nobody's data
             continue
         if path.is_dir():
-            yield from (f"{name}/{inner}" for inner in (_paths_under(path, depth - 1) if depth else ()))
+            if depth:
+                for inner in _paths_under(path, depth - 1):
+                    yield f"{name}/{inner}"
         elif path.suffix.lower() != ".txt" or _is_a_benchmark(path):
             yield name
 

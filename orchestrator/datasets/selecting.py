@@ -20,8 +20,8 @@ def limited(held: Mapping[int | None, int], options: Options) -> tuple[dict[int 
     if absent := [k for k in options.k or () if k not in ks]:
         notes.append(f"Nothing is selected for k = {listing(absent)}.")
     if short := [k for k in ks if limit and held[k] < limit]:
-        holdings = listing(f"k = {k} holds {held[k]:,}" if k else f"there are {held[k]:,}" for k in short)
-        notes.append(f"The limit is {limit:,} but {holdings}, so all of those are taken.")
+        available = listing(f"k = {k} holds {held[k]:,}" if k else f"there are {held[k]:,}" for k in short)
+        notes.append(f"The limit is {limit:,} but {available}, so all of those are taken.")
     return {k: min(held[k], limit or held[k]) for k in ks}, notes
 
 

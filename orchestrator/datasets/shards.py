@@ -44,7 +44,8 @@ def choose_shards(paths: Sequence[str], where: str) -> Shards:
     if len(folders) > 1:
         raise InputError(f"This holds several data sets: {listing(folders)}. Name one of those.", where)
     _require_every_shard(chosen, where)
-    unread = [path for path in paths if path not in chosen and ("/" not in path or path in data)]
+    worth_naming = [path for path in paths if "/" not in path or path in data]
+    unread = [path for path in worth_naming if path not in chosen]
     if not unread:
         return Shards(chosen, "")
     read = f"the {split} split was read ({listing(chosen)}), and " if split else ""

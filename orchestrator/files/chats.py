@@ -10,8 +10,10 @@ _ROLES = {"human": "user", "gpt": "assistant"}  # as ShareGPT names them
 def turns_in(value: Any) -> list[tuple[str, Any]] | None:
     """Each turn's role and content. None for a value that is no chat."""
     if isinstance(value, str):
+        if not value.startswith("["):
+            return None
         try:
-            value = json_cell(value) if value.startswith("[") else None
+            value = json_cell(value)
         except ValueError:
             return None
     if not isinstance(value, list) or not value:
@@ -41,4 +43,6 @@ def is_all_text(content: Any) -> bool:
 def messages_in(value: Any) -> list[dict[str, str]] | None:
     """As OpenAI's API takes them."""
     turns = turns_in(value)
-    return None if turns is None else [{"role": role, "content": text_of(content)} for role, content in turns]
+    if turns is None:
+        return None
+    return [{"role": role, "content": text_of(content)} for role, content in turns]

@@ -15,32 +15,35 @@ _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_CHARACTERS = 200_000
 
 
-def header_fit(content: Content, layout: ExpectedColumns) -> HeaderFit:
-    return _find_header(content, layout)[0]
+def header_fit(content: Content, expected: ExpectedColumns) -> HeaderFit:
+    return _find_header(content, expected)[0]
 
 
-def read_table(content: Content, layout: ExpectedColumns) -> DataTable:
-    _, header, delimiter = _find_header(content, layout)
+def read_table(content: Content, expected: ExpectedColumns) -> DataTable:
+    _, header, delimiter = _find_header(content, expected)
     if header is None:
         raise InputError("The file is empty.", content.name)
     try:
-        table = table_from_grid(_quoted_rows(content, delimiter, header[0]), header, content.name, layout)
+        table = table_from_grid(_quoted_rows(content, delimiter, header[0]), header, content.name, expected)
     except InputError as error:
         if delimiter != "\t":
             raise
         # Many programs write TSV with no quoting, and then a quote is part of the text.
         try:
-            table = table_from_grid(_unquoted_rows(content, header), header, content.name, layout)
+            table = table_from_grid(_unquoted_rows(content, header), header, content.name, expected)
         except InputError:
             raise error from None
     table.delimiter = delimiter
     return table
 
 
-def _find_header(content: Content, layout: ExpectedColumns) -> tuple[HeaderFit, GridRow | None, str]:
+def _find_header(content: Content, expected: ExpectedColumns) -> tuple[HeaderFit, GridRow | None, str]:
     """How well the likeliest header fits, that header, and its separator."""
     csv.field_size_limit(MAX_WRITTEN_ROW)
-    found = [(*best_header(_possible_headers(content, each), layout), each) for each in _DELIMITERS]
+    found = []
+    for delimiter in _DELIMITERS:
+        fit, header = best_header(_possible_headers(content, delimiter), expected)
+        found.append((fit, header, delimiter))
     return max(found, key=lambda each: each[0])
 
 

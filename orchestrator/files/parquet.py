@@ -60,7 +60,8 @@ def _rows(file: BinaryIO, name: str) -> Iterator[dict[str, Any]]:
             size = sum(map(_unpacked_bytes, part.columns))
             if size > MAX_WRITTEN_ROW:
                 raise InputError(ROW_TOO_LONG, f"{name}:{done + 1}")
-            done, unpacked_bytes = done + len(part), unpacked_bytes + size
+            done += len(part)
+            unpacked_bytes += size
             check_expansion(unpacked_bytes, packed_bytes, name)
             yield from part.to_pylist()
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 from orchestrator.errors import InputError, suggestion
 from orchestrator.files.documents import Document
@@ -13,10 +14,17 @@ from orchestrator.model.question_rows import Row
 HEADER_SEARCH_ROWS = 50
 
 GridRow = tuple[int, list[str]]  # where a row of a grid starts, and its trimmed cells
-HeaderFit = tuple[bool, int]  # whether a header has every column needed, and how many known ones it has
+
 
 _SHOWN_CHARACTERS = 200
 _IS_A_VALUE = re.compile(r"^-?[0-9.]+$|\w[?？]|(?:\S+ ){6}")  # no heading is a number, a question or a sentence
+
+
+class HeaderFit(NamedTuple):
+    """How well a row would serve as the header. The greater of two is the likelier header."""
+
+    is_complete: bool  # it has every column that is needed
+    known_columns: int
 
 
 @dataclass(slots=True)
@@ -41,9 +49,8 @@ class ExpectedColumns:
     remedy: Callable[[str, str], str] = lambda missing, column: ""  # how to read that column as the missing one
 
     def fit(self, cells: Iterable[str]) -> HeaderFit:
-        """Higher for a likelier header."""
         columns = {column_name(cell) for cell in cells}
-        return not self.missing(columns), sum(column in columns for column in self.known)
+        return HeaderFit(not self.missing(columns), sum(column in columns for column in self.known))
 
     def require(self, columns: Collection[str], where: str, unfit: Collection[str] = ()) -> None:
         """Columns that are `unfit` could not be read in place of a missing one."""
@@ -65,29 +72,30 @@ def column_name(header: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", words.lower()))
 
 
-def best_header(lines: Iterable[GridRow], layout: ExpectedColumns) -> tuple[HeaderFit, GridRow | None]:
+def best_header(lines: Iterable[GridRow], expected: ExpectedColumns) -> tuple[HeaderFit, GridRow | None]:
     """The first line that has every column needed, or else the one that comes closest."""
-    best: tuple[HeaderFit, GridRow | None] = ((False, -1), None)
+    best: tuple[HeaderFit, GridRow | None] = (HeaderFit(False, -1), None)
     filled = (line for line in lines if any(line[1]))
     for line in islice(filled, HEADER_SEARCH_ROWS):
-        fit = layout.fit(line[1])
+        fit = expected.fit(line[1])
         if fit > best[0]:
             best = (fit, line)
-        if fit[0]:
+        if fit.is_complete:
             break
     return best
 
 
-def table_from_grid(lines: Iterator[GridRow], header: GridRow, name: str, layout: ExpectedColumns) -> DataTable:
+def table_from_grid(lines: Iterator[GridRow], header: GridRow, name: str, expected: ExpectedColumns) -> DataTable:
     """`header` is one of `lines`."""
     start, headings = header
     columns = [column_name(heading) for heading in headings]
-    if not layout.fit(headings)[1] and layout.missing(columns) and any(map(_IS_A_VALUE.search, headings)):
+    names_no_column = not expected.fit(headings).known_columns
+    if names_no_column and expected.missing(columns) and any(map(_IS_A_VALUE.search, headings)):
         message = "This file has no header: its first line holds values. Add a line above it that names the columns."
-        raise InputError(f"{message} {layout.advice}", f"{name}:{start}")
-    layout.require(columns, f"{name}:{start}")
+        raise InputError(f"{message} {expected.advice}", f"{name}:{start}")
+    expected.require(columns, f"{name}:{start}")
     named_width = max(index for index, column in enumerate(columns, 1) if column)
-    for column in layout.known:
+    for column in expected.known:
         if columns.count(column) > 1:
             raise InputError(f"Two columns are named '{column}'. Rename or remove one.", f"{name}:{start}")
     table = DataTable(name, [column for column in columns if column])
@@ -104,7 +112,8 @@ def table_from_grid(lines: Iterator[GridRow], header: GridRow, name: str, layout
             raise _too_many_cells(named_width, where)
         else:
             if any(cells[named_width:]):
-                overlong, first_overlong = overlong + 1, first_overlong or where
+                overlong += 1
+                first_overlong = first_overlong or where
             named = zip(columns, cells, strict=False)
             table.rows.append(Row(where, {column: cell for column, cell in named if column and cell}))
     # Cells under a blank heading are a column if every row has them. If only some do, those rows have slipped.
@@ -120,17 +129,17 @@ def _too_many_cells(width: int, where: str) -> InputError:
     return InputError(f"This row has more cells than the header's {width}. {advice}", where)
 
 
-def table_from_records(records: Iterator[Document], name: str, layout: ExpectedColumns) -> DataTable:
+def table_from_records(records: Iterator[Document], name: str, expected: ExpectedColumns) -> DataTable:
     table, start = DataTable(name, []), None
     columns: dict[str, str] = {}  # as written -> as read
-    for record in _flattened(records, layout):
+    for record in _flattened(records, expected):
         start = start or record.where()
         cells = {}
         for key, value in record.data.items():
             if key not in columns:
                 columns[key] = column_name(key)
             column = columns[key]
-            if column in cells and column in layout.known:
+            if column in cells and column in expected.known:
                 raise InputError(f"Two fields are named '{column}'. Rename or remove one.", record.where())
             if value is not None and (not isinstance(value, str) or value.strip()):
                 cells[column] = value
@@ -140,12 +149,13 @@ def table_from_records(records: Iterator[Document], name: str, layout: ExpectedC
         raise InputError("The file is empty.", name)
     table.columns = list(dict.fromkeys(columns.values()))
     first_cells = next(iter(table.rows)).cells if len(table.rows) else {}
-    layout.require(table.columns, start, [column for column, cell in first_cells.items() if isinstance(cell, list)])
+    holding_lists = [column for column, cell in first_cells.items() if isinstance(cell, list)]
+    expected.require(table.columns, start, unfit=holding_lists)
     return table
 
 
-def _flattened(records: Iterator[Document], layout: ExpectedColumns) -> Iterator[Document]:
+def _flattened(records: Iterator[Document], expected: ExpectedColumns) -> Iterator[Document]:
     for record in records:
         if not isinstance(record.data, dict):
-            raise InputError(f"A row must be a mapping of names to values. {layout.advice}", record.where())
-        yield from layout.flatten(record)
+            raise InputError(f"A row must be a mapping of names to values. {expected.advice}", record.where())
+        yield from expected.flatten(record)

@@ -112,21 +112,21 @@ class DataFile:
             return self._format.records(self._content)
         return iter(opening)
 
-    def header_fit(self, layout: ExpectedColumns) -> HeaderFit:
+    def header_fit(self, expected: ExpectedColumns) -> HeaderFit:
         """How well a grid's likeliest header suits `layout`."""
         if isinstance(self._format, GridFormat):
-            return self._format.fit(self._content, layout)
-        return False, 0
+            return self._format.fit(self._content, expected)
+        return HeaderFit(False, 0)
 
-    def table(self, layout: ExpectedColumns) -> DataTable:
+    def table(self, expected: ExpectedColumns) -> DataTable:
         if isinstance(self._format, GridFormat):
-            return self._format.table(self._content, layout)
+            return self._format.table(self._content, expected)
         records = self.records()
         notes: list[str] = []
         if self.opening and len(self.opening) == 1:
-            records = iter(wrappers.rows_of(self.opening[0], layout, notes))
+            records = iter(wrappers.rows_of(self.opening[0], expected, notes))
         try:
-            table = table_from_records(records, self.name, layout)
+            table = table_from_records(records, self.name, expected)
         except InputError:
             for _ in records:  # a syntax error further on is the likelier cause, so it is raised instead
                 pass

@@ -22,14 +22,14 @@ def is_workbook(content: Content) -> bool:
     return content.starts_with(b"PK\x03\x04")
 
 
-def header_fit(content: Content, layout: ExpectedColumns) -> HeaderFit:
+def header_fit(content: Content, expected: ExpectedColumns) -> HeaderFit:
     with _sheets(content) as sheets:
-        return max(best_header(_lines(sheet, content.name), layout)[0] for sheet in sheets.values())
+        return max(best_header(_lines(sheet, content.name), expected)[0] for sheet in sheets.values())
 
 
-def read_table(content: Content, layout: ExpectedColumns) -> DataTable:
+def read_table(content: Content, expected: ExpectedColumns) -> DataTable:
     with _sheets(content) as sheets:
-        return _table(sheets, content.name, layout, content.sheet)
+        return _table(sheets, content.name, expected, content.sheet)
 
 
 @contextmanager
@@ -51,21 +51,21 @@ def _sheets(content: Content) -> Iterator[dict[str, Any]]:
         raise InputError(f"This is not an .xlsx workbook that can be read. {advice}", content.name) from error
 
 
-def _table(sheets: dict[str, Any], name: str, layout: ExpectedColumns, wanted: str | None) -> DataTable:
+def _table(sheets: dict[str, Any], name: str, expected: ExpectedColumns, wanted: str | None) -> DataTable:
     if wanted is not None:
         if wanted not in sheets:
             advice = suggestion(wanted, sheets) or f" It has: {', '.join(sheets)}."
             raise InputError(f"There is no sheet named '{wanted}'.{advice}", name)
         sheets = {wanted: sheets[wanted]}
-    headers = {title: best_header(_lines(sheet, name), layout) for title, sheet in sheets.items()}
-    fitting = [title for title, ((complete, _), _) in headers.items() if complete]
+    headers = {title: best_header(_lines(sheet, name), expected) for title, sheet in sheets.items()}
+    fitting = [title for title, (fit, _) in headers.items() if fit.is_complete]
     if len(fitting) > 1:
         raise InputError(f"Several sheets could be meant ({', '.join(fitting)}). Choose one with `sheet`.", name)
     title = max(headers, key=lambda each: headers[each][0])
     header = headers[title][1]
     if header is None:
         raise InputError("The workbook is empty.", name)
-    table = table_from_grid(_lines(sheets[title], name), header, name, layout)
+    table = table_from_grid(_lines(sheets[title], name), header, name, expected)
     table.delimiter = ""
     others = [other for other, (_, line) in headers.items() if line and other != title]
     if others:

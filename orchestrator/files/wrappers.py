@@ -10,21 +10,22 @@ from orchestrator.files.rows import ExpectedColumns, column_name
 _OTHER_SPLITS = {"train", "dev", "val", "valid", "validation"}
 
 
-def rows_of(whole: Document, layout: ExpectedColumns, notes: list[str]) -> list[Document]:
+def rows_of(whole: Document, expected: ExpectedColumns, notes: list[str]) -> list[Document]:
     """Those under one of its keys, those keyed by their index, those of pandas' layouts, or else the object itself."""
     data = whole.data
     if not isinstance(data, dict) or not data:
         return [whole]
-    if layout.fit(data)[0]:
+    if expected.fit(data).is_complete:
         return _from_columns(whole) or [whole]
     if _is_split_layout(data):
         names = list(map(str, data["columns"]))
         return [_as(dict(zip(names, row.data, strict=True)), row) for row in whole.part("data").items()]
-    if all(isinstance(row, dict) for row in data.values()) and any(layout.fit(row)[0] for row in data.values()):
+    are_records = all(isinstance(row, dict) for row in data.values())
+    if are_records and any(expected.fit(row).is_complete for row in data.values()):
         # Keys that only count the rows are no ids: the same rows in a list would have none.
         counts_rows = set(data) == set(map(str, range(len(data))))
         return [_as(row if counts_rows else _with_id(row, key), whole.part(key)) for key, row in data.items()]
-    return _from_one_key(whole, layout, notes) or [whole]
+    return _from_one_key(whole, expected, notes) or [whole]
 
 
 def _from_columns(whole: Document) -> list[Document]:
@@ -53,12 +54,9 @@ def _is_split_layout(data: dict[str, Any]) -> bool:
     return all(isinstance(row, list) and len(row) == len(names) for row in rows)
 
 
-def _from_one_key(whole: Document, layout: ExpectedColumns, notes: list[str]) -> list[Document]:
+def _from_one_key(whole: Document, expected: ExpectedColumns, notes: list[str]) -> list[Document]:
     """{"version": 1, "data": [...]}"""
-    keys = [
-        key for key, value in whole.data.items() if isinstance(value, list) and value and isinstance(value[0], dict)
-    ]
-    keys = [key for key in keys if turns_in(whole.data[key]) is None]
+    keys = [key for key, value in whole.data.items() if _is_a_list_of_rows(value)]
     if "test" in keys and len(keys) > 1 and _OTHER_SPLITS.issuperset(set(keys) - {"test"}):
         notes.append(f"{whole.name}: only the split 'test' is read.")
         keys = ["test"]
@@ -67,10 +65,17 @@ def _from_one_key(whole: Document, layout: ExpectedColumns, notes: list[str]) ->
     if not keys:
         return []
     # A canary asks to travel with the rows, so that they can be kept out of training data.
-    inherited = {"canary", *layout.inherited}
+    inherited = {"canary", *expected.inherited}
     kept = {key: value for key, value in whole.data.items() if key != keys[0] and column_name(key) in inherited}
     rows = whole.part(keys[0]).items()
     return [_as(kept | row.data, row) if isinstance(row.data, dict) else row for row in rows]
+
+
+def _is_a_list_of_rows(value: Any) -> bool:
+    """A chat is a list of mappings too, but is one cell."""
+    if not isinstance(value, list) or not value:
+        return False
+    return isinstance(value[0], dict) and turns_in(value) is None
 
 
 def _with_id(row: dict[str, Any], key: str) -> dict[str, Any]:

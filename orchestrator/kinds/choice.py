@@ -124,7 +124,8 @@ class _RowReader:
         for entry in self._column.rows():
             if entry.choices is None:
                 continue
-            first, rows = first or entry, rows + 1
+            first = first or entry
+            rows += 1
             has_own_keys = has_own_keys and option_lists.bare_key(entry.answer) in entry.choices.keys
             most_options = max(most_options, len(entry.choices.texts))
             found = {form: find(entry.answer, entry.choices) for form, find in _FINDERS.items()}
@@ -163,9 +164,8 @@ def _with_the_right_one_joined(entry: QuestionRow, wrong: Choices) -> Problem:
     texts = tuple(option_order.joined(entry.answer, wrong.texts))
     if len(texts) > option_lists.MAX_CHOICES:
         raise InputError(f"This row has over {option_lists.MAX_CHOICES} options.", entry.row.where)
-    return _problem(
-        entry, Choices(texts, tuple(ascii_uppercase[: len(texts)])), [texts.index(entry.answer)], shown=False
-    )
+    choices = Choices(texts, tuple(ascii_uppercase[: len(texts)]))
+    return _problem(entry, choices, [texts.index(entry.answer)], shown=False)
 
 
 def _problem(entry: QuestionRow, choices: Choices, right: list[int], *, shown: bool) -> Problem:

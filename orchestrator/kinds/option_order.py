@@ -27,9 +27,8 @@ def shuffled(options: Sequence[str]) -> list[str]:
     if any(map(_OF_LETTERS.fullmatch, options)):
         return list(options)
     key = sorted(options)
-    ordinary = sorted(
-        (each for each in options if not _OF_THE_OTHERS.fullmatch(each)), key=lambda each: draw(0, each, *key)
-    )
+    ordinary = [each for each in options if not _OF_THE_OTHERS.fullmatch(each)]
+    ordinary.sort(key=lambda each: draw(0, each, *key))
     # "All of the above" goes before "None of the above", which it would otherwise include.
     closing = sorted(filter(_OF_THE_OTHERS.fullmatch, options), key=lambda each: (each[0] in "nN", each))
     return ordinary + closing

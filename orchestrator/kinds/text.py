@@ -29,6 +29,7 @@ _SAME_AS = {"none": ("nothing", "0", "zero", "no objects", "zero objects"), "not
 _NO_NUMBER = ("none", "unanswerable", "unknown", "undetermined")
 _MOVES = frozenset(("left", "right", "up", "down", "north", "south", "east", "west", "forward", "back"))
 _PLACE = re.compile(r"^(?:in|at) the ")
+_GUESSES_ANYWAY = re.compile(r"\b(?:but|or|maybe|guess)\b")
 _MAX_COUNT_CHARACTERS = 40
 
 
@@ -93,7 +94,9 @@ def _words_by_label(equivalents: Equivalents) -> dict[str, list[str]]:
 def _ways_to_say(text: str, target: Target) -> list[_Label]:
     """The label, then what the sweep adds to it."""
     unordered = "unordered" in target.given
-    added = _words_by_label(target.equivalents).get(_label(text, False).key, ()) if target.equivalents else ()
+    added: list[str] = []
+    if target.equivalents:
+        added = _words_by_label(target.equivalents).get(_label(text, False).key, [])
     labels = [_label(each, unordered) for each in (text, *added)]
     if "unanswerable" in target.given:
         labels[0] = labels[0]._replace(alike=_NO_NUMBER)
@@ -148,9 +151,7 @@ def _finds_no_answer(text: str) -> bool:
     sentences = prose.sentences(prose.lowered(text))
     if not sentences or not prose.UNDETERMINED.search(sentences[-1]) or prose.REFUSAL.search(sentences[-1]):
         return False
-    return numbers.read_number_reply(text).answer is None and not re.search(
-        r"\b(?:but|or|maybe|guess)\b", sentences[-1]
-    )
+    return numbers.read_number_reply(text).answer is None and not _GUESSES_ANYWAY.search(sentences[-1])
 
 
 def _compare(answer: str, reading: Reading, target: Target) -> Comparison:

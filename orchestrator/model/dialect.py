@@ -9,9 +9,8 @@ from orchestrator.model.registry import Registry
 
 CONSTRAINT = "infersweep.constrain"  # among a setup's parameters: the only answers that a reply may give
 EFFORT = "infersweep.effort"  # among them too: a level of effort, or a thinking budget in tokens
-CONTEXT = (
-    "infersweep.context"  # among a call's parameters, where the dialect `sets_context`: the tokens to make room for
-)
+# Among a call's parameters, where the dialect `sets_context`: the tokens to make room for.
+CONTEXT = "infersweep.context"
 
 Messages = Sequence[Mapping[str, Any]]  # each with a `role` and a `content`
 

@@ -23,4 +23,10 @@ class Mistakes:
         if sample.expected == UNKNOWN:
             return lambda answer: INVENTED
         sort = self.sorter(sample)
-        return lambda answer: ABSTAINED if answer == UNKNOWN else sort(answer) or OTHER
+
+        def kind_of(answer: str) -> str:
+            if answer == UNKNOWN:
+                return ABSTAINED
+            return sort(answer) or OTHER
+
+        return kind_of

@@ -79,7 +79,10 @@ Twins = Annotated[
 
 
 def _as_range(ks: tuple[int, ...]) -> tuple[int, ...] | str:
-    return f"{ks[0]}-{ks[-1]}" if len(ks) > _MOST_K_LISTED and ks[-1] - ks[0] == len(ks) - 1 else ks
+    """A long run of consecutive k is stored as "1-10000"."""
+    if len(ks) > _MOST_K_LISTED and ks[-1] - ks[0] == len(ks) - 1:
+        return f"{ks[0]}-{ks[-1]}"
+    return ks
 
 
 class Options(BaseModel):

@@ -81,14 +81,10 @@ class StrategySpec(BaseModel):
             raise ValueError("`prompt` is a template's text, and `template` its file. Give one of them.")
         if self.constrain and self.style != "direct":
             raise ValueError("`constrain` leaves no room for reasoning or a program, so it goes with `like: direct`.")
-        if "\0" in "".join(
-            [
-                self.name,
-                self.prompt or "",
-                self.system or "",
-                *(e.story + e.question + e.answer for e in self.examples or ()),
-            ]
-        ):
+        texts = [self.name, self.prompt or "", self.system or ""]
+        for example in self.examples or ():
+            texts += [example.story, example.question, example.answer]
+        if any("\0" in text for text in texts):
             raise ValueError("The strategy holds a NUL character, which cannot be stored. Remove it.")
         return self
 

@@ -12,7 +12,9 @@ _TRUSTED_VERDICTS = ("proved", "unchecked")
 
 def right_reply(sample: Sample, style: str) -> str | None:
     """None where we know no right reply in this style."""
-    if sample.verdict not in _TRUSTED_VERDICTS or style == "pot" or (style == "cot" and not sample.proof):
+    if sample.verdict not in _TRUSTED_VERDICTS or style == "pot":
+        return None
+    if style == "cot" and not sample.proof:
         return None
     if style == "direct":
         return sample.truth
@@ -30,6 +32,9 @@ def training_row(dataset: str, sample: Sample, style: str, prompt: Sequence[Mess
         "proof": sample.proof or None,
         "style": style,
         "dataset": dataset,
-        **{name: getattr(sample, name) for name in ("sample_id", "k", "kind", "verdict")},
+        "sample_id": sample.sample_id,
+        "k": sample.k,
+        "kind": sample.kind,
+        "verdict": sample.verdict,
         "facets": dict(sample.facets),
     }

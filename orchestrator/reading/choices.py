@@ -110,10 +110,9 @@ class _Reader:
 
     def _unless_contradicted(self, opening: Reading, following: list[str]) -> Reading:
         if following and not any(map(conclusions.takes_back, following)):
-            closing = self._stated_pick(following[-1])
-            is_firm = (
-                self._bare_pick(following[-1]) or _CONCLUDES.match(following[-1]) or _ENDORSED.search(following[-1])
-            )
+            last = following[-1]
+            closing = self._stated_pick(last)
+            is_firm = self._bare_pick(last) or _CONCLUDES.match(last) or _ENDORSED.search(last)
             if is_firm and closing and closing.answer not in (None, opening.answer):
                 return NO_ANSWER
         return conclusions.after_second_thoughts(opening, following, self.sentence)
@@ -214,9 +213,10 @@ class _Reader:
         if answer is None:
             return NO_ANSWER
         given = Fraction(answer)
-        same = {
-            at for at, value in enumerate(self._values) if value is not None and quantities.same_value(given, value)
-        }
+        same = set()
+        for position, value in enumerate(self._values):
+            if value is not None and quantities.same_value(given, value):
+                same.add(position)
         return self._pick(same)._replace(loose=True)
 
     @cached_property

@@ -180,7 +180,10 @@ class _Parser:
             return self._atom()[0]
         value = self._signed()[0]
         while self._tokens[-1] == "/" or _IS_VARIABLE.fullmatch(self._tokens[-1]):
-            value = value / self._signed()[0] if self._take("/") else value * self._signed()[0]
+            if self._take("/"):
+                value /= self._signed()[0]
+            else:
+                value *= self._signed()[0]
         return value
 
     def _take(self, *tokens: str) -> bool:
@@ -193,7 +196,9 @@ class _Parser:
 def _value_of(variable: str, point: int) -> complex:
     """Between 0.5 and 1.5, and negative at some points, so that |x| is not x."""
     drawn = zlib.crc32(f"{point * 7919} {variable} {point}".encode()) ** 2 % 1_000_003
-    return complex((0.5 + drawn / 1_000_003) * (-1 if point == 1 or (point > 1 and drawn % 2) else 1))
+    size = 0.5 + drawn / 1_000_003
+    is_negative = point == 1 or (point > 1 and drawn % 2)
+    return complex(-size if is_negative else size)
 
 
 def _off_the_cut(value: complex) -> complex:

@@ -192,9 +192,8 @@ def _is_one_of_two(chosen: re.Match[str], numbers: list[re.Match[str]]) -> bool:
 def _is_partial(number: re.Match[str]) -> bool:
     """Whether the number is only a bound ("more than 5"), or only the larger part ("2 hours 30 minutes")."""
     sentence, end = number.string, number.end()
-    return _follows(_BOUND_BEFORE, number) or bool(
-        _BOUND_AFTER.match(sentence, end) or _SMALLER_UNIT.match(sentence, end)
-    )
+    is_a_bound = _follows(_BOUND_BEFORE, number) or _BOUND_AFTER.match(sentence, end)
+    return bool(is_a_bound or _SMALLER_UNIT.match(sentence, end))
 
 
 def _reading(number: re.Match[str]) -> Reading:

@@ -23,7 +23,9 @@ NUMBER_WORDS = frozenset({*_VALUES, "hundred", "hundredth"})
 def ordinal(value: int) -> str:
     if value <= _LARGEST_SPELLED:
         return _ORDINALS[value]
-    ending = "th" if value % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(value % 10, "th")
+    if value % 100 in (11, 12, 13):
+        return f"{value}th"
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(value % 10, "th")
     return f"{value}{ending}"
 
 

@@ -77,15 +77,19 @@ def inside_question(question: str) -> Choices | None:
     """The last list. Numbers count only after words that ask for a choice, since problems number their facts too."""
     ending = question[-_SEARCHED_CHARACTERS:]
     for marks in _candidate_marks(ending):
-        runs = [run for first in range(len(marks)) if len(run := _run_from(marks, first)) > 1]
+        runs = [_run_from(marks, first) for first in range(len(marks))]
+        runs = [run for run in runs if len(run) > 1]
         for index in reversed(range(len(runs))):
-            start, choices = runs[index][0].start(), _choices_of(ending, runs[index])
+            run = runs[index]
+            previous = runs[index - 1] if index else []
+            start, choices = run[0].start(), _choices_of(ending, run)
             # An option may name others, or number its own parts: "(C) Both (A) and (B)", "(A) (1) only".
-            is_inside = index and runs[index - 1][-1].start() > start and runs[index - 1][0][0] != runs[index][0][0]
-            if is_inside or (index and choices.texts[0] in _JOINING_WORDS):
+            is_inside = previous and previous[-1].start() > start and previous[0][0] != run[0][0]
+            if is_inside or (previous and choices.texts[0] in _JOINING_WORDS):
                 continue
             if choices.keys[0].isdigit() and not _ASKS_TO_CHOOSE.search(ending, max(start - 200, 0), start):
-                if index and runs[index - 1][0][0][:2].strip("([").isupper():
+                follows_capital_keys = previous and previous[0][0][:2].strip("([").isupper()
+                if follows_capital_keys:
                     continue
                 return None
             return None if _are_parts(ending[:start], choices.texts) else choices
@@ -98,9 +102,10 @@ def _are_parts(stem: str, texts: Sequence[str]) -> bool:
         return True
     if _ASKS_ALREADY.search(stem[-300:]):
         return False
-    return bool(_LEADS_INTO_PARTS.search(stem[-60:])) or 2 * sum(bool(_IS_A_TASK.search(text)) for text in texts) > len(
-        texts
-    )
+    if _LEADS_INTO_PARTS.search(stem[-60:]):
+        return True
+    tasks = sum(bool(_IS_A_TASK.search(text)) for text in texts)
+    return 2 * tasks > len(texts)
 
 
 def _runs(count: int) -> list[list[str]]:
@@ -113,17 +118,22 @@ def _candidate_marks(text: str) -> list[list[re.Match[str]]]:
     if not _SECOND_KEY.search(text):
         return []
     marks = list(filterfalse(_closes_a_bracket, _KEY_IN_TEXT.finditer(text)))
-    on_own_lines = [
-        mark for mark in marks if not text[max(mark.start() - 8, 0) : mark.start()].rstrip(" \t*-")[-1:].strip()
-    ]
+    on_own_lines = list(filter(_starts_a_line, marks))
     return list(filter(None, (on_own_lines, marks)))
+
+
+def _starts_a_line(mark: re.Match[str]) -> bool:
+    """An indent or a bullet may come before it."""
+    before = mark.string[max(mark.start() - 8, 0) : mark.start()].rstrip(" \t*-")
+    return not before or before[-1].isspace()
 
 
 def _closes_a_bracket(mark: re.Match[str]) -> bool:
     """As "1)" does in "7 (x - 1)"."""
-    return mark[0].endswith(")") and bool(
-        mark[2] and _OPEN_BRACKET.search(mark.string, max(mark.start() - 80, 0), mark.start())
-    )
+    has_no_opener = mark[0].endswith(")") and mark[2]
+    if not has_no_opener:
+        return False
+    return bool(_OPEN_BRACKET.search(mark.string, max(mark.start() - 80, 0), mark.start()))
 
 
 def _run_from(marks: Sequence[re.Match[str]], first: int) -> list[re.Match[str]]:

@@ -113,7 +113,9 @@ def amount_of(label: str) -> tuple[Fraction, str] | None:
     value = value_in_context(number)
     # "1990s" is a decade, and "12 Monkeys" a title.
     is_a_name = text[end:] == "s" or (len(unit) > 3 and text[end:].istitle())
-    return None if value is None or rest or is_a_name or not (unit or number["scale"]) else (value, unit)
+    if value is None or rest or is_a_name or not (unit or number["scale"]):
+        return None
+    return value, unit
 
 
 def plain_value(number: re.Match[str]) -> Fraction | None:

@@ -60,10 +60,11 @@ def _bare(label: str) -> str:
 def _with_capitals_kept(text: str, labels: Collection[str]) -> str:
     """Where a label has both R and r, R becomes a letter that lowering leaves apart from r."""
     letters = set("".join(_VARIABLES.findall(" ".join(map(prose.unwrapped, labels)))))
-    capitals = {
-        ord(each): ord(each) - ord("A") + ord("ⓐ") for each in letters if each.isupper() and each.lower() in letters
-    }
-    return _VARIABLES.sub(lambda run: run[0].translate(capitals), text) if capitals else text
+    in_both_cases = [letter for letter in letters if letter.isupper() and letter.lower() in letters]
+    if not in_both_cases:
+        return text
+    circled = {ord(letter): ord(letter) - ord("A") + ord("ⓐ") for letter in in_both_cases}
+    return _VARIABLES.sub(lambda run: run[0].translate(circled), text)
 
 
 class _Matcher:
@@ -150,5 +151,6 @@ def _squeezed(text: str) -> str:
     """Without spaces, except those that keep two numbers apart."""
     text = re.sub(r" (?!\d)|(?<!\d) ", "", " ".join(text.split()))
     for spelling, symbol in _SPELLINGS:
-        text = text.replace(spelling, symbol) if text != spelling else text
+        if text != spelling:
+            text = text.replace(spelling, symbol)
     return text

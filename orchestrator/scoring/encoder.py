@@ -79,9 +79,10 @@ def load_encoder(model: str) -> Encoder:
         else:
             _check_pooling(model)
             settings = _settings(model, "sentence_bert_config.json")
-        limit = settings.get("max_seq_length") or min(
-            _settings(model, "tokenizer_config.json").get("model_max_length", _MOST_TOKENS), _MOST_TOKENS
-        )
+        limit = settings.get("max_seq_length")
+        if not limit:
+            stated = _settings(model, "tokenizer_config.json").get("model_max_length", _MOST_TOKENS)
+            limit = min(stated, _MOST_TOKENS)
         encoder = Encoder(weights, tokenizer, int(limit), bool(settings.get("do_lower_case")))
         encoder.encode(["A model that cannot run should fail now."])
     except ServiceError:

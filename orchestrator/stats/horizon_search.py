@@ -1,7 +1,7 @@
 """Which k to ask next, and when to stop, to find a horizon in few calls and few rounds. It keeps no state.
 
     search = HorizonSearch(dict.fromkeys(range(1, 10_001), 1000), threshold=0.625, target=0.2)
-    step = search.next_round(levels)      # ask step.calls[k] new problems at each k, until step.stopped
+    coming = search.next_round(levels)      # ask coming.calls[k] new problems at each k, until coming.stopped
 
 The target and `max_calls` decide only where it stops, never what it asks. A tighter target goes the same way, further.
 """
@@ -99,7 +99,9 @@ class HorizonSearch:
                 return Round(stopped=wall_reason)
             for k, calls in self._pace.opening.items():
                 choice.add(k, calls)
-            return Round(choice.calls, None if choice.calls else "failures").within(calls_left, self.reason_at_cap)
+            if not choice.calls:
+                return Round(choice.calls, "failures")
+            return Round(choice.calls).within(calls_left, self.reason_at_cap)
 
         fit = Fit(levels, self.threshold, overlap)
         found = fit.horizon()
@@ -154,7 +156,8 @@ class HorizonSearch:
             return wall_reason or "above"
         if is_at_bottom and high <= found.k_min:
             return "below"
-        if high / low <= reach**2 and found.k_min <= low and high <= found.k_max:
+        is_inside = found.k_min <= low and high <= found.k_max
+        if is_inside and high / low <= reach**2:
             return "precise"
         if found.calls < _CALLS_TO_SETTLE_FOR_LESS:
             return None
@@ -163,19 +166,16 @@ class HorizonSearch:
             return wall_reason or "edge"
         if is_at_bottom and low < found.k_min and high <= found.k_min * reach:
             return "edge"
-        if (
-            found.k_min <= low
-            and high <= found.k_max
-            and not self._ks_between(low, high)
-            and _is_as_narrow_as_can_be(fit)
-        ):
+        if is_inside and not self._ks_between(low, high) and _is_as_narrow_as_can_be(fit):
             is_whole_step = math.ceil(high) - math.floor(low) == 1
             return "neighbours" if is_whole_step else "between"
         return None
 
     def _aim(self, choice: "_Choice", fit: Fit, wall: float) -> None:
         first, last = fit.levels[0].k, fit.levels[-1].k
-        edge_calls = max(_EDGE_CALLS, self._pace.least_calls * self.few_rounds, fit.levels[-1].calls // 2)
+        edge_calls = max(_EDGE_CALLS, fit.levels[-1].calls // 2)
+        if self.few_rounds:
+            edge_calls = max(edge_calls, self._pace.least_calls)
         if 1 - fit.share_below(last) > _OUTSIDE_LIKELY:
             if not self._ks_between(last, wall):
                 choice.add(last, edge_calls, within=(last / _NEAR_INTERVAL, last))

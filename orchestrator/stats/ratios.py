@@ -57,4 +57,9 @@ def _reach(falling: Horizon, rising: Horizon) -> float | None:
 
 def undominated(places: Sequence[tuple[float, float]]) -> list[bool]:
     """For each cost and merit: whether no other is as cheap and as good."""
-    return [not any(other != own and other[0] <= own[0] and other[1] >= own[1] for other in places) for own in places]
+    return [not any(_dominates(other, own) for other in places) for own in places]
+
+
+def _dominates(a: tuple[float, float], b: tuple[float, float]) -> bool:
+    (cost_a, merit_a), (cost_b, merit_b) = a, b
+    return a != b and cost_a <= cost_b and merit_a >= merit_b

@@ -32,8 +32,11 @@ def _metadata(row: Row, file: str) -> RowMetadata:
 
 def _offered(row: Row) -> tuple[str, ...]:
     """The prompt must not depend on which labels these few rows happen to have."""
-    is_open = row_values.text(row, "open_labels").lower() or str(row_values.text(row, "dataset") == "lineage").lower()
-    return OPEN_LABELS if is_open == "true" else tuple(row_values.texts(row, "labels"))
+    stated = row_values.text(row, "open_labels").lower()
+    # A file without that column has open labels only if it came from `lineage`.
+    if stated == "true" or (not stated and row_values.text(row, "dataset") == "lineage"):
+        return OPEN_LABELS
+    return tuple(row_values.texts(row, "labels"))
 
 
 def _recorded(row: Row) -> tuple[str, Problem] | None:

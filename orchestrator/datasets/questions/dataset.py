@@ -50,8 +50,8 @@ class _Contents:
         self._count += 1
         if row.task:
             self.tasks.add(row.task)
-        story = row.story
-        self._has_one_story = bool(story) and self.questions_on.add(story) == self._count > 1
+        questions_on_its_story = self.questions_on.add(row.story) if row.story else 0
+        self._has_one_story = self._count > 1 and questions_on_its_story == self._count
 
     def cluster_of(self, row: DraftSample, template: str | None) -> str | None:
         if row.cluster or template or self._has_one_story or not self.questions_on.has_repeats:

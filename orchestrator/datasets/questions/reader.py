@@ -69,7 +69,15 @@ class DraftSample(NamedTuple):
     def sample(self, sample_id: str, template: str | None, cluster: str | None) -> Sample:
         story, question, expected, truth, query, facts, genders, given = self.problem_fields
         return Sample(
-            *(sample_id, self.k, story, question, expected, self.kind, truth, query, facts),
+            sample_id=sample_id,
+            k=self.k,
+            story=story,
+            question=question,
+            expected=expected,
+            kind=self.kind,
+            truth=truth,
+            query=query,
+            facts=facts,
             genders=genders or {},
             template=template,
             given=given or {},
@@ -95,8 +103,9 @@ class QuestionReader:
         self._scan()
         rivals = other_label_columns(table, self._columns, set(map(column_name, mapping.ignore)))
         is_settled = mapping.answer or (shape and "answer" in shape.adds)
-        for rival in () if is_settled else rivals:
-            refuse_disagreement(table, self._columns, rival)
+        if not is_settled:
+            for rival in rivals:
+                refuse_disagreement(table, self._columns, rival)
         self._settle_zeros_and_ones()
         self._column_notes = check_unread(table, self._columns, mapping, has_kind=self._forced_kind is not None)
         self._detectable = detectable_kinds()

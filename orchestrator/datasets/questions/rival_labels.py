@@ -46,9 +46,9 @@ def refuse_disagreement(table: DataTable, columns: Columns, rival: str) -> None:
             continue
         if rival == "correct" and _meaning(theirs[0]) in ("0", "1"):  # the verdict on some model's reply
             continue
-        choices = cells.choices(row, columns.choices) or option_lists.inside_question(
-            cells.question(row, columns.question)
-        )
+        choices = cells.choices(row, columns.choices)
+        if choices is None:
+            choices = option_lists.inside_question(cells.question(row, columns.question))
         if _meanings(ours, choices) & _meanings(theirs, choices):
             agreeing += 1
         elif not _numbers_a_class(rival, theirs[0], ours[0]):

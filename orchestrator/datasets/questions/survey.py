@@ -79,7 +79,10 @@ class Survey:
             first, *others = blank.lines
             also = ""
             if others and blank.count < total:
-                also = f" Nor do lines {', '.join(map(str, others))}{' and more' * (blank.count > _LINES_NAMED)}."
+                lines = ", ".join(map(str, others))
+                if blank.count > _LINES_NAMED:
+                    lines += " and more"
+                also = f" Nor do lines {lines}."
             yield f"{name}:{first}: this row has no {column} ({blank.count:,} of {total:,} have none).{also}"
         # Text among answers of another kind may be meant, or may be a slip such as "unlce" or "3-".
         if self.mixes_kinds:

@@ -13,7 +13,7 @@ from orchestrator.model.shape import SHAPES, Shape, TextForm
 def question_table(file: DataFile, mapping: ColumnMap | None) -> DataTable:
     layout = layout_for(mapping)
     form = own_text_form(file)
-    if form is None or file.header_fit(layout)[0]:
+    if form is None or file.header_fit(layout).is_complete:
         return file.table(layout)
     records = (Document(cells, file.name, Place(line)) for line, cells in form.rows(file.lines(), file.name))
     return table_from_records(records, file.name, layout)

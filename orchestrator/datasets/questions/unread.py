@@ -42,15 +42,14 @@ def check_unread(table: DataTable, columns: Columns, mapping: ColumnMap, *, has_
     known = columns.read | _EXPECTED | set(map(column_name, mapping.ignore))
     if columns.shape:
         known.update(columns.shape.adds)
+        known.update(name for name in table.columns if columns.shape.unread(name))
     if columns.answer == "target_text":
         known.add("target")
-    unread = [
-        name for name in table.columns if name not in known and not (columns.shape and columns.shape.unread(name))
-    ]
-    # A user who has named the context has said what the story is, but not what the options are.
-    in_doubt = [
-        name for name in unread if not _is_harmless(name) and (mapping.context is None or name in names.CHOICES)
-    ]
+    unread = [name for name in table.columns if name not in known]
+    in_doubt = [name for name in unread if not _is_harmless(name)]
+    if mapping.context is not None:
+        # A user who has named the context has said what the story is, but not what the options are.
+        in_doubt = [name for name in in_doubt if name in names.CHOICES]
     shown = (*columns.stories, columns.question)
     lacks_options = not columns.choices and FirstRows(table).has_letters_without_options(shown, columns.answer)
     if lacks_options and len(in_doubt) > 1:
@@ -77,9 +76,11 @@ def _is_harmless(column: str) -> bool:
 
 def _holding_a_problem(table: DataTable, in_doubt: list[str], shown: Collection[str]) -> list[str]:
     """Those of which a third of the values say something that the `shown` columns do not."""
+    if not in_doubt:
+        return []
     filled, wordy = Counter[str](), Counter[str]()
     watched = set(in_doubt)
-    for row in table.rows if in_doubt else ():
+    for row in table.rows:
         for column in watched.intersection(row.cells):
             if row.cells[column]:
                 filled[column] += 1
@@ -94,15 +95,16 @@ def _telling_rows_apart(table: DataTable, in_doubt: list[str], columns: Columns)
     first_asked: dict[int, Row] = {}
     conflicts, differing = 0, set[str]()
     rows = list(islice(table.rows, _ROWS_COMPARED))
+    shown = (*columns.stories, columns.question, *columns.choices, "query")
     for row in rows:
-        problem = repr(
-            [row.cells.get(name) for name in (*columns.stories, columns.question, *columns.choices, "query")]
-        )
+        problem = repr([row.cells.get(name) for name in shown])
         first = first_asked.setdefault(hash(problem), row)
         if first.cells.get(columns.answer) != row.cells.get(columns.answer):
             conflicts += 1
             differing.update(name for name in in_doubt if first.cells.get(name) != row.cells.get(name))
-    return [name for name in in_doubt if name in differing] if 3 * conflicts >= len(rows) else []
+    if 3 * conflicts < len(rows):
+        return []
+    return [name for name in in_doubt if name in differing]
 
 
 def _holds_the_label(table: DataTable, column: str, columns: Columns) -> bool:

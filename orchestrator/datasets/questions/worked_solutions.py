@@ -42,14 +42,17 @@ def final_answer(label: str) -> str:
 
 
 def _last_box(solution: str) -> str | None:
-    for box in list(_BOX.finditer(solution))[-1:]:
-        if box["bare"]:
-            return box["bare"].rstrip(".,")
-        depth = 1
-        for brace in _BRACE.finditer(solution, box.end()):
-            depth += {"{": 1, "}": -1}.get(brace[0], 0)
-            if depth == 0:
-                return solution[box.end() : brace.start()].strip()
+    boxes = list(_BOX.finditer(solution))
+    if not boxes:
+        return None
+    box = boxes[-1]
+    if box["bare"]:
+        return box["bare"].rstrip(".,")
+    depth = 1
+    for brace in _BRACE.finditer(solution, box.end()):
+        depth += {"{": 1, "}": -1}.get(brace[0], 0)
+        if depth == 0:
+            return solution[box.end() : brace.start()].strip()
     return None
 
 
@@ -59,13 +62,14 @@ def is_a_worked_solution(label: str) -> bool:
     words = len(_WORD.findall(label[:_ENDING_CHARACTERS]))
     if words >= _WORDS_IN_TWO_SENTENCES and _SENTENCE_BREAK.search(label):
         return True
-    return bool(_STEP.search(label[:_ENDING_CHARACTERS]) and words) or (words >= _WORDS_IN_A_PARAGRAPH and "." in label)
+    if words and _STEP.search(label[:_ENDING_CHARACTERS]):
+        return True
+    return words >= _WORDS_IN_A_PARAGRAPH and "." in label
 
 
 def is_a_sentence(label: str) -> bool:
-    return len(label.split(maxsplit=_WORDS_IN_A_SENTENCE)) >= _WORDS_IN_A_SENTENCE and bool(
-        _A_SENTENCE.fullmatch(label)
-    )
+    words = label.split(maxsplit=_WORDS_IN_A_SENTENCE)
+    return len(words) >= _WORDS_IN_A_SENTENCE and bool(_A_SENTENCE.fullmatch(label))
 
 
 class LabelCheck:

@@ -49,18 +49,17 @@ def holds_templates(file: DataFile) -> bool:
     keys = {column_name(key) for key in first}
     if not question_columns.LAYOUT.missing(keys):
         return False
-    is_whole = "variables" in keys or any(
-        suggestion(key, ["contexts"]) and isinstance(first[key], list) for key in first
-    )
+    may_list_contexts = any(suggestion(key, ["contexts"]) and isinstance(first[key], list) for key in first)
     is_a_context = "text" in keys and bool(keys & {"questions", "truth", "k"}) and "answer" not in keys
-    return is_whole or "contexts" in keys or is_a_context
+    return "variables" in keys or "contexts" in keys or may_list_contexts or is_a_context
 
 
 def holds_questions(file: DataFile) -> bool:
     """Whether `file` has every column of a question file."""
     if file.opening is None:
-        return file.header_fit(question_columns.LAYOUT)[0] and not holds_templates(file)
-    return any(isinstance(each.data, dict) and question_columns.LAYOUT.fit(each.data)[0] for each in file.opening[:1])
+        return file.header_fit(question_columns.LAYOUT).is_complete and not holds_templates(file)
+    first = file.opening[0].data if file.opening else None
+    return isinstance(first, dict) and question_columns.LAYOUT.fit(first).is_complete
 
 
 def read_templates(file: DataFile, defaults: Lists) -> Templates:

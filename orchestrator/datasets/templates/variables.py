@@ -40,7 +40,8 @@ def swaps_with_name_set(name: str, context: Context) -> bool:
 
 
 def in_name_set(name: str, name_set: NameSet) -> str:
-    return (WILDCARD if name_set == "wildcard" else "") + name.removeprefix(WILDCARD)
+    common = name.removeprefix(WILDCARD)
+    return WILDCARD + common if name_set == "wildcard" else common
 
 
 def with_shared(context: Context, shared: Lists) -> Context:

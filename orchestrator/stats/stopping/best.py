@@ -13,7 +13,7 @@ from orchestrator.stats.stopping.gaps import (
     pairs_needed,
 )
 from orchestrator.stats.stopping.prefix import Prefix, Stream
-from orchestrator.stats.stopping.rule import Decision, Goal, Rule, SearchResult, Wording
+from orchestrator.stats.stopping.rule import Decision, Goal, Rule, Wording
 
 
 def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
@@ -42,11 +42,8 @@ def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
     findings = []
     for i, prefix in enumerate(prefixes):
         other = runner_up if i == leader else leader
-        gap, stream = gaps[i, other], prefix.stream
-        figures = (gap.estimate, gap.low, gap.high, prefix.asked)
-        findings.append(
-            SearchResult(stream.model, stream.strategy, None, prefixes[other].stream.model, *figures, reasons[i])
-        )
+        versus = prefixes[other].stream.model
+        findings.append(gaps[i, other].as_result(prefix.stream, versus, calls=prefix.asked, stopped=reasons[i]))
     return Decision(lengths, findings)
 
 

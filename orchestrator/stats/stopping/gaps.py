@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from orchestrator.stats.clustered import Clustered
 from orchestrator.stats.sequence import sequence_interval, sequence_z
-from orchestrator.stats.stopping.prefix import Prefix, narrowest_share
-from orchestrator.stats.stopping.rule import Goal
+from orchestrator.stats.stopping.prefix import Prefix, Stream, narrowest_share
+from orchestrator.stats.stopping.rule import Goal, SearchResult
 
 ERROR_RATE = 0.05
 FIRST_LOOK = 64
@@ -23,6 +23,18 @@ class Gap:
     estimate: float | None
     low: float
     high: float
+
+    def as_result(self, stream: Stream, versus: str, *, calls: int, stopped: str | None) -> SearchResult:
+        return SearchResult(
+            stream.model,
+            stream.strategy,
+            versus=versus,
+            estimate=self.estimate,
+            ci_low=self.low,
+            ci_high=self.high,
+            calls=calls,
+            stopped=stopped,
+        )
 
 
 def gap_between(a: Prefix, b: Prefix, error_rate: float = ERROR_RATE) -> Gap:

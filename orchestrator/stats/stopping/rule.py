@@ -76,9 +76,8 @@ class Rule:
     # It keeps nothing between rounds, so that anyone who holds the same prefixes comes to the same decision.
     decide: Callable[[Goal, Sequence[Prefix]], Decision]
     likely_calls: Callable[[Goal, Sequence[Stream]], tuple[float, float]]  # of one search, were there no ceiling
-    unfit: Callable[[Goal, Sequence[Stream]], str | None] = lambda goal, streams: (
-        None
-    )  # why it cannot run such a search
+    # Why it cannot run a search of these streams, or None if it can.
+    unfit: Callable[[Goal, Sequence[Stream]], str | None] = lambda goal, streams: None
     # It chooses its own k, so it begins with one stream and opens the others. Accuracy over all k then means nothing.
     finds_horizons: bool = False
 

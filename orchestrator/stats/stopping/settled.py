@@ -16,7 +16,7 @@ from orchestrator.stats.stopping.gaps import (
     pairs_needed,
 )
 from orchestrator.stats.stopping.prefix import Prefix, Stream
-from orchestrator.stats.stopping.rule import Decision, Goal, Rule, SearchResult, Wording
+from orchestrator.stats.stopping.rule import Decision, Goal, Rule, Wording
 
 
 def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
@@ -35,8 +35,7 @@ def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
         if not stopped:
             for side in (i, j):
                 lengths[side] = max(lengths[side], next_look(goal, shorter))
-        figures = (gap.estimate, gap.low, gap.high, 2 * shorter.asked)
-        findings.append(SearchResult(a.stream.model, a.stream.strategy, None, versus, *figures, stopped))
+        findings.append(gap.as_result(a.stream, versus, calls=2 * shorter.asked, stopped=stopped))
     return Decision(lengths, findings)
 
 
@@ -49,7 +48,7 @@ def _why_stop(goal: Goal, a: Prefix, b: Prefix, gap: Gap) -> str | None:
         return "equivalent"
     if is_stuck_on_clusters(a, b):
         return "clusters"
-    return a.obstacle and b.obstacle
+    return b.obstacle if a.obstacle else None  # it goes on while either side can be asked more
 
 
 def _likely_calls(goal: Goal, streams: Sequence[Stream]) -> tuple[float, float]:

@@ -61,9 +61,8 @@ def read_until(value: Any) -> dict[str, float] | None:
     if isinstance(value, str):
         value = {value: None}
     if isinstance(value, dict) and MAX_CALLS in value:
-        return _with_cap(
-            read_until({name: each for name, each in value.items() if name != MAX_CALLS}), value[MAX_CALLS]
-        )
+        rule = {name: each for name, each in value.items() if name != MAX_CALLS}
+        return _with_cap(read_until(rule), value[MAX_CALLS])
     if not isinstance(value, dict) or len(value) != 1:
         raise ValueError("Give one rule: `horizon`, `{precision: 0.03}`, `{settled: 0.05}` or `{best: 0.03}`.")
     ((written, target),) = value.items()
@@ -101,6 +100,7 @@ def _with_cap(until: dict[str, float] | None, calls: Any) -> dict[str, float]:
 def _share(written: Any) -> float | None:
     text = str(written).strip()
     try:
-        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        number = float(text.removesuffix("%"))
     except ValueError:
         return None
+    return number / 100 if text.endswith("%") else number

@@ -18,12 +18,11 @@ def draw_lines(sample: Sample, false_step: Step | None) -> Drawing | None:
     layout = Layout.of(sample)
     if layout is None:
         return None
-    wrong_turn = (
-        [name for name in false_step.fact[::2] if name in layout.places] if false_step and false_step.fact else []
-    )
-    lines = list(
-        dict.fromkeys([TRUE_LINE, *(layout.places[name].line for name in wrong_turn), *range(len(layout.lines))])
-    )
+    wrong_turn: list[str] = []  # the two people whom the false step links
+    if false_step and false_step.fact:
+        wrong_turn = [name for name in false_step.fact[::2] if name in layout.places]
+    needed_lines = [TRUE_LINE, *(layout.places[name].line for name in wrong_turn)]
+    lines = list(dict.fromkeys([*needed_lines, *range(len(layout.lines))]))
     lines = sorted(lines[:_MOST_LINES])
     heights = _heights(_shown_steps(layout.k, [layout.places[name].step for name in wrong_turn]))
     centres: dict[str, Point] = {
@@ -78,7 +77,9 @@ def _ends(start: Point, end: Point) -> tuple[Point, Point]:
     """On the edges of the two boxes. An arrow between lines keeps clear of those within a line."""
     (x1, y1), (x2, y2) = start, end
     inset = BOX_HEIGHT_PX / 2 if y2 > y1 else -BOX_HEIGHT_PX / 2
-    outward = 0 if x1 == x2 else 30 if x2 > x1 else -30
+    outward = 0
+    if x1 != x2:
+        outward = 30 if x2 > x1 else -30
     return (x1 + outward, y1 + inset), (x2 - outward, y2 + inset if y1 == y2 else y2 - inset)
 
 

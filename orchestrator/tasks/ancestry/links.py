@@ -88,7 +88,9 @@ def without_echoes(links: Sequence[ReplyLink], order: Mapping[Fact, int]) -> lis
 
 def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
     earliest = max(start - _LONGEST_SENTENCE_CHARS, 0)
-    opening = max(text.rfind(stop, earliest, start) for stop in ".!?\n") + 1 or (start if earliest else 0)
+    opening = max(text.rfind(stop, earliest, start) for stop in ".!?\n") + 1
+    if not opening and earliest:  # the sentence is too long to find where it begins
+        opening = start
     rest = _SENTENCE.match(text, end, end + _LONGEST_SENTENCE_CHARS)
     assert rest
     return start - len(text[opening:start].lstrip()), rest.end()

@@ -84,8 +84,9 @@ class _Checker:
         """Of the reply's last try, preferring one that leads to its answer."""
         answers_line = self._layout.line_of(answer)
         leading_there = [way for way in exits if self._layout.line_of(way.to) == answers_line]
-        step = (leading_there or exits)[-1].step
-        return min((way for way in reversed(leading_there or exits) if way.step == step), key=self._distance)
+        candidates = leading_there or exits
+        step = candidates[-1].step
+        return min((way for way in reversed(candidates) if way.step == step), key=self._distance)
 
     def _distance(self, way: _Exit) -> int:
         """How many steps it lands from where the true step does."""
@@ -96,10 +97,12 @@ class _Checker:
         origin = self._layout.lines[TRUE_LINE][way.step - 1]
         start, end = sentence_around(text, way.link.start, way.link.end)
         start, end = max(start, way.link.start - _ASIDE_CHARS), min(end, way.link.end + _ASIDE_CHARS)
+        if way.link.fact:
+            claim = f"{wording.sentence(way.link.fact, self._sample.given)}, and the line goes on from {way.to}"
+        else:
+            claim = f"The line goes from {origin} to {way.to}"
         return Step(
-            f"{wording.sentence(way.link.fact, self._sample.given)}, and the line goes on from {way.to}"
-            if way.link.fact
-            else f"The line goes from {origin} to {way.to}",
+            claim,
             "contradicted",
             start,
             end,

@@ -47,7 +47,8 @@ def _distracted(sample: Sample, layout: Layout, draws: Draws) -> Sample:
     """Some people get a child, who leads nowhere."""
     count = min(max(layout.k // 2, 1), _MOST_DISTRACTIONS)
     steps = draws.dealt(range(1, layout.k + 1))
-    parents = [line[step] for step in [next(steps) for _ in range(count)] for line in layout.lines]
+    chosen_steps = [next(steps) for _ in range(count)]
+    parents = [line[step] for step in chosen_steps for line in layout.lines]
     unused = {gender: draws.dealt(_unused_names(sample, gender, len(parents))) for gender in GENDERS}
     facts, genders = list(sample.facts), dict(sample.genders)
     for parent in parents:

@@ -52,9 +52,8 @@ def _task_of_file(file: str) -> str | None:
 
 
 def _metadata(row: Row, file: str) -> RowMetadata:
-    return RowMetadata(
-        task=_task_of_file(file), cluster=f"{PurePath(file).name.partition('.')[0]}:{row.cells.get('story_line')}"
-    )
+    stem = PurePath(file).name.partition(".")[0]
+    return RowMetadata(task=_task_of_file(file), cluster=f"{stem}:{row.cells.get('story_line')}")
 
 
 BABI = Source(

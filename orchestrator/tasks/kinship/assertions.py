@@ -114,8 +114,9 @@ class Assertions:
             doubts = [doubt.start() for doubt in _DOUBTS.finditer(sentence.skeleton)]
             at_once = bool(doubts) and 0 <= sentence.skeleton.find(TERM) < doubts[-1]
             at_once |= place + 1 < len(sentences) and doubted_at == sentences[place + 1].start
-            for fact in reversed(_facts(sentence, _IN_REPLIES)) if place in asserted else ():
-                found.append(Assertion(fact, sentence.start, sentence.end, doubted_at, at_once, fact in denied))
+            if place in asserted:
+                for fact in reversed(_facts(sentence, _IN_REPLIES)):
+                    found.append(Assertion(fact, sentence.start, sentence.end, doubted_at, at_once, fact in denied))
             if doubts:
                 doubted_at = sentence.start
             if _DENIAL.search(sentence.skeleton):

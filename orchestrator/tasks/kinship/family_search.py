@@ -29,7 +29,8 @@ def families(
     known = _stated_genders(links, {name: genders[name] for name in names if name in genders})
     if known is None:
         return
-    for seats in product(*((GENDERS.index(known[name]),) if name in known else (0, 1) for name in names)):
+    possible_seats = [(GENDERS.index(known[name]),) if name in known else (0, 1) for name in names]
+    for seats in product(*possible_seats):
         people = {name: 2 * couple + seat for couple, (name, seat) in enumerate(zip(names, seats, strict=True))}
         family = Family.of_strangers(people, budget)
         open_facts = []
@@ -64,7 +65,10 @@ def _descents(a: int, kin: Kin, b: int) -> list[Descent]:
     ends = [(a, b)]
     if kin.in_law:
         of_spouse, married_in = (spouse(a), b), (a, spouse(b))
-        ends = [of_spouse, married_in] if either_way else [of_spouse if up > down else married_in]
+        if either_way:
+            ends = [of_spouse, married_in]
+        else:
+            ends = [of_spouse if up > down else married_in]
         if up == down == 1:
             ends.append((spouse(a), spouse(b)))
     depths = [(up, down), (down, up)] if either_way and up != down else [(up, down)]
@@ -121,6 +125,6 @@ def _join(family: Family, descent: Descent, rising: tuple[int, ...], falling: tu
         second = 2 * family.parents(second) + seat
     if descent.up and descent.down:
         family.apart.append((first, second))
-    return family.merge(
-        family.parents(first) if descent.up else first >> 1, family.parents(second) if descent.down else second >> 1
-    )
+    first_couple = family.parents(first) if descent.up else first >> 1
+    second_couple = family.parents(second) if descent.down else second >> 1
+    return family.merge(first_couple, second_couple)

@@ -135,10 +135,13 @@ def _spell(count: str, prefix: str, stem: str, removed: str, suffix: str) -> str
     by_marriage = "marriage" in suffix
     # An uncle by marriage is an uncle; a brother by marriage is a brother-in-law.
     in_law = bool(suffix) and not (by_marriage and stem in ("uncle", "aunt", "nephew", "niece", "husband", "wife"))
-    phrase = f"{count} {prefix}{stem}{removed}{' in law' * in_law}".strip(" -")
+    ending = " in law" if in_law else ""
+    phrase = f"{count} {prefix}{stem}{removed}{ending}".strip(" -")
     term = terms.canonical(phrase) or "-".join(re.findall(r"\w+", phrase))
     return _tied(ties, term)
 
 
 def _tied(ties: str, term: str) -> str:
-    return f"{ties}-{term}" if ties in ("step", "god") and not term.startswith(_JOINED_TO_A_TIE) else ties + term
+    if ties in ("step", "god") and not term.startswith(_JOINED_TO_A_TIE):
+        return f"{ties}-{term}"
+    return ties + term

@@ -14,7 +14,7 @@ from orchestrator.model.sample import Fact, Gender, Verdict
 from orchestrator.tasks.graphs import neighbours_of, reach, shortest_chain
 from orchestrator.tasks.kinship.family import Family, OutOfWorkError, WorkBudget
 from orchestrator.tasks.kinship.family_search import KinFact, families
-from orchestrator.tasks.kinship.terms import Kin, meaning, spell
+from orchestrator.tasks.kinship.terms import Kin, canonical, meaning, spell
 
 MAX_FACTS = 2_000
 MAX_TERM_GENERATIONS = 1_001  # a cousin 1,000 facts away
@@ -74,7 +74,8 @@ def _judge(
     budget = WorkBudget(MAX_STEPS)
     asked: list[KinFact] = []
     # Groups that no fact joins cannot affect each other, so one family is enough for all but the asked one.
-    for group in [links] if len(chain) == len(links) else _groups(links):
+    groups = [links] if len(chain) == len(links) else _groups(links)
+    for group in groups:
         if chain and any(a in (first, second) for first, _, second in group):
             asked = group
         elif not any(families(group, genders, budget)):
@@ -82,7 +83,7 @@ def _judge(
     if not chain:
         return SolverResult("wrong", (UNRELATED,), proof=f"No chain of facts links {a} to {b}.")
 
-    wanted = spell(kin) if (kin := meaning(label)) else label
+    wanted = canonical(label) or label
     possible: set[str] = set()
     holds_somewhere = False
     counter_example = ""
@@ -141,7 +142,10 @@ def _contradiction(
                 links = fewer
     names = dict.fromkeys(name for a, _, b in links for name in (a, b))
     given = ", ".join(f"{name} is {genders[name]}" for name in names if name in genders)
-    proof = f"No family fits these facts: {_sentences(_as_facts(links))}" + (f" ({given})." if given else ".")
+    stated = _sentences(_as_facts(links))
+    if given:
+        stated += f" ({given})"
+    proof = f"No family fits these facts: {stated}."
     return SolverResult("contradictory", (), chain, proof)
 
 

@@ -39,9 +39,8 @@ class _Checker:
         """A reply must not be blamed for repeating its story. Some of CLUTRR's say other things than their facts."""
         linked = {frozenset(fact[::2]) for fact in self._sample.facts}
         told = self._assertions.in_story(self._sample.story)
-        told += [
-            fact for fact in self._assertions.hinted_in_story(self._sample.story) if frozenset(fact[::2]) in linked
-        ]
+        hinted = self._assertions.hinted_in_story(self._sample.story)
+        told += [fact for fact in hinted if frozenset(fact[::2]) in linked]
         return any(self._status(fact) == "contradicted" for fact in told if fact not in self._sample.facts)
 
     def _step(self, assertion: Assertion) -> Step:

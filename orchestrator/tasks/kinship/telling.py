@@ -93,8 +93,10 @@ def _story(facts: Sequence[Fact], genders: Mapping[str, str], draws: Draws) -> s
     sentences = []
     recent: list[str] = []
     for a, term, b in facts:
-        while (form := draws.pick(either if a in gender_told else with_pronoun)) in recent:
-            pass
+        forms = either if a in gender_told else with_pronoun
+        form = draws.pick(forms)
+        while form in recent:
+            form = draws.pick(forms)
         recent = [form, *recent[: len(with_pronoun) // 2]]
         blanks.update(a=a, b=b, term=term, their="his" if genders[a] == "male" else "her")
         sentences.append(form.format_map(blanks))

@@ -77,9 +77,8 @@ def _last_directions(sentences: list[str]) -> Reading:
             while start and _has_moves(sentences[start - 1]):
                 start -= 1
         reading = _read(sentences[start : place + 1])
-        return reading._replace(
-            opens=last == 0 and _is_bare(sentence) and not _is_one_move(sentence), closes=place == last
-        )
+        is_whole_reply = last == 0 and _is_bare(sentence) and not _is_one_move(sentence)
+        return reading._replace(opens=is_whole_reply, closes=place == last)
     return NO_ANSWER
 
 

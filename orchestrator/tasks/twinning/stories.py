@@ -59,10 +59,10 @@ class Story:
         return replace(self, sentences=self.sentences[:place] + self.sentences[place + 1 :])
 
     def renamed(self, names: Mapping[str, str]) -> Self:
-        sentences = (
-            sentence._replace(fact=(names[sentence.fact[0]], sentence.fact[1], names[sentence.fact[2]]))
-            for sentence in self.sentences
-        )
+        sentences = []
+        for sentence in self.sentences:
+            a, relation, b = sentence.fact
+            sentences.append(sentence._replace(fact=(names[a], relation, names[b])))
         return replace(
             self,
             sentences=tuple(sentences),
@@ -94,5 +94,6 @@ def _pattern(form: str) -> re.Pattern[str]:
     for literal, blank, _, _ in Formatter().parse(form):
         pattern += re.escape(literal)
         if blank:
-            pattern += f"(?P<{blank}>{blanks.get(blank) or '|'.join(map(re.escape, words()[blank]))})"
+            values = blanks.get(blank) or "|".join(map(re.escape, words()[blank]))
+            pattern += f"(?P<{blank}>{values})"
     return re.compile(pattern + " ?")
