@@ -81,7 +81,6 @@ def _is_a_benchmark(text_file: Path) -> bool:
 def _question_file(path: Path, options: QuestionOptions) -> DataFile:
     file = DataFile.read(path, options.sheet, options.encoding)
     if not options.columns and holds_templates(file):
-        raise InputError(
-            "A folder is read as question files, and this holds templates. Name it as a source.", file.name
-        )
+        message = "A folder is read as question files, and this holds templates. Name this file as the source."
+        raise InputError(message, file.name)
     return file

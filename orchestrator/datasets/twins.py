@@ -46,7 +46,8 @@ def with_twins(dataset: Dataset, options: Options, seed: int) -> Dataset:
                 spool.append(sample_fields(row))
     reasons = listing(f"{count:,} because {reason}" for reason, count in left_out.most_common())
     if left_out.total() == stories:
-        raise InputError(f"No story of '{dataset.name}' can have these twins: {reasons}.")
+        advice = "Choose other `twins`, or leave the option out."
+        raise InputError(f"No story of '{dataset.name}' can have these twins: {reasons}. {advice}")
     notes = list(dataset.notes)
     if left_out:
         notes.append(f"{left_out.total():,} of {stories:,} stories are left out with all their twins: {reasons}.")

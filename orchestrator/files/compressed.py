@@ -23,7 +23,8 @@ def unpacking(packed: Opener, name: str) -> Opener:
             try:
                 yield cast(BinaryIO, gzip.GzipFile(fileobj=file))
             except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-                raise InputError(f"The gzip file is damaged or cut short: {error}.", name) from None
+                message = f"The gzip file is damaged or cut short: {error}. Download or pack it again."
+                raise InputError(message, name) from None
 
     packed_bytes = sum(map(len, blocks(packed)))
     size = 0

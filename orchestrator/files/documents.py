@@ -36,7 +36,7 @@ class Document:
             data = data[key]
         return Document(data, self.name, self.place(*keys))
 
-    def items(self) -> list["Document"]:
+    def list_items(self) -> list["Document"]:
         """Each item of a document that is a list."""
         return [self.part(index) for index in range(len(self.data))]
 

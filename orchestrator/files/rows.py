@@ -10,6 +10,7 @@ from orchestrator.errors import InputError, suggestion
 from orchestrator.files.documents import Document
 from orchestrator.files.spool import Spool
 from orchestrator.model.question_rows import Row
+from orchestrator.units import counted
 
 HEADER_SEARCH_ROWS = 50
 
@@ -32,7 +33,7 @@ class DataTable:
     name: str
     columns: list[str]
     rows: Spool[Row] = field(default_factory=lambda: Spool(Row))
-    notes: list[str] = field(default_factory=list)  # about whatever was passed over
+    notes: list[str] = field(default_factory=list)  # about whatever was skipped
     delimiter: str | None = None  # empty for a sheet of a workbook, and None where the rows are records
 
 
@@ -107,7 +108,7 @@ def table_from_grid(lines: Iterator[GridRow], header: GridRow, name: str, expect
         if number < start:
             above += 1
         elif cells[0].lstrip("\ufeff") == headings[0] and [cell.lstrip("\ufeff") for cell in cells] == headings:
-            table.notes.append(f"{where} repeats the header, and was passed over.")
+            table.notes.append(f"{where} repeats the header, and was skipped.")
         elif any(cells[len(columns) :]):
             raise _too_many_cells(named_width, where)
         else:
@@ -120,7 +121,7 @@ def table_from_grid(lines: Iterator[GridRow], header: GridRow, name: str, expect
     if 0 < overlong < len(table.rows):
         raise _too_many_cells(named_width, first_overlong)
     if above:
-        table.notes.insert(0, f"{name}: the header is on line {start}; {above} line(s) above it were passed over.")
+        table.notes.insert(0, f"{name}: the header is on line {start}. Skipped {counted(above, 'line')} above it.")
     return table
 
 

@@ -41,7 +41,7 @@ class RecordFormat:
 def _yaml_records(content: Content) -> Iterator[Document]:
     whole = parse_yaml("".join(content.pieces()), content.name, all_text=True, max_bytes=None)
     if isinstance(whole.data, list):
-        yield from whole.items()
+        yield from whole.list_items()
     elif whole.data is not None:
         yield whole
 
@@ -153,7 +153,7 @@ class DataFile:
     @cached_property
     def _format(self) -> GridFormat | RecordFormat:
         if self.sheet is not None and not self.is_workbook:
-            raise InputError("`sheet` applies to .xlsx workbooks, and this is not one.", self.name)
+            raise InputError("`sheet` applies to .xlsx workbooks, and this is not one. Leave `sheet` out.", self.name)
         for form in FORMATS:
             is_named = isinstance(form, RecordFormat) and self._content.suffix in form.suffixes
             if is_named or form.recognises(self._content):

@@ -44,7 +44,7 @@ def read_text(path: Path, *, max_bytes: int | None = None) -> str:
 
 def check_size(size: int, max_bytes: int | None, name: str) -> None:
     if max_bytes is not None and size > max_bytes:
-        raise InputError(f"The file is over the limit of {max_bytes:,} bytes for its kind.", name)
+        raise InputError(f"The file is over the limit of {max_bytes:,} bytes for this type of file. Shorten it.", name)
 
 
 def encoding_of(opener: Opener, name: str) -> str:

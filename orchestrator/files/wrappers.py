@@ -19,7 +19,7 @@ def rows_of(whole: Document, expected: ExpectedColumns, notes: list[str]) -> lis
         return _from_columns(whole) or [whole]
     if _is_split_layout(data):
         names = list(map(str, data["columns"]))
-        return [_as(dict(zip(names, row.data, strict=True)), row) for row in whole.part("data").items()]
+        return [_as(dict(zip(names, row.data, strict=True)), row) for row in whole.part("data").list_items()]
     are_records = all(isinstance(row, dict) for row in data.values())
     if are_records and any(expected.fit(row).is_complete for row in data.values()):
         # Keys that only count the rows are no ids: the same rows in a list would have none.
@@ -37,7 +37,8 @@ def _from_columns(whole: Document) -> list[Document]:
     elif all(isinstance(cells, list) and not turns_in(cells) for cells in columns.values()):
         if len({len(cells) for cells in columns.values()}) > 1:
             lengths = ", ".join(f"{name} has {len(cells):,}" for name, cells in columns.items())
-            raise InputError(f"The columns differ in length: {lengths}.", whole.where())
+            message = f"The columns differ in length: {lengths}. Give each a value for every row."
+            raise InputError(message, whole.where())
         rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
         indexes = list(range(len(rows)))
     else:
@@ -67,7 +68,7 @@ def _from_one_key(whole: Document, expected: ExpectedColumns, notes: list[str]) 
     # A canary asks to travel with the rows, so that they can be kept out of training data.
     inherited = {"canary", *expected.inherited}
     kept = {key: value for key, value in whole.data.items() if key != keys[0] and column_name(key) in inherited}
-    rows = whole.part(keys[0]).items()
+    rows = whole.part(keys[0]).list_items()
     return [_as(kept | row.data, row) if isinstance(row.data, dict) else row for row in rows]
 
 

@@ -163,7 +163,8 @@ class _RowReader:
 def _with_the_right_one_joined(entry: QuestionRow, wrong: Choices) -> Problem:
     texts = tuple(option_order.joined(entry.answer, wrong.texts))
     if len(texts) > option_lists.MAX_CHOICES:
-        raise InputError(f"This row has over {option_lists.MAX_CHOICES} options.", entry.row.where)
+        message = f"This row has over {option_lists.MAX_CHOICES} options, and each needs a letter. Remove some."
+        raise InputError(message, entry.row.where)
     choices = Choices(texts, tuple(ascii_uppercase[: len(texts)]))
     return _problem(entry, choices, [texts.index(entry.answer)], shown=False)
 

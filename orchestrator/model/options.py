@@ -107,7 +107,7 @@ class Options(BaseModel):
         for item in value:
             items = _values_of_k(item)
             if len(values) + len(items) > MAX_K_VALUES:
-                raise ValueError(f"This is over the limit of {MAX_K_VALUES:,} values of k.")
+                raise ValueError(f"This is over the limit of {MAX_K_VALUES:,} values of k. List fewer.")
             values.extend(items)
         return values
 

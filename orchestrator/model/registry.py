@@ -61,7 +61,8 @@ class Registry(Mapping[str, Record]):
                 holder = self.built_in.get(record.name) or records.setdefault(record.name, record)
                 if holder is not record:
                     what = self._record_type.__name__.lower()
-                    log.warning("The plug-in '%s' offers the %s '%s', whose name is taken.", plugin, what, record.name)
+                    message = "The plug-in '%s' offers the %s '%s', whose name is taken. It is left out."
+                    log.warning(message, plugin, what, record.name)
         return records
 
     def _records_in(self, offered: object) -> list[Record]:

@@ -155,7 +155,7 @@ class Strategy:
             if self._spec.constrain and sample.expected not in allowed_answers(dataset):
                 raise InputError(
                     f"`constrain` would forbid the right answer to sample '{sample.sample_id}' of '{dataset.name}', "
-                    "which is not one of a fixed set. Take it off the strategy."
+                    "which is not one of a fixed set. Remove `constrain` from the strategy."
                 )
             if any(examples.hold(sample.story, asked) for asked in {sample.question, question}):
                 raise InputError(

@@ -106,7 +106,7 @@ def _required(model: str, names: Sequence[str]) -> Path:
         except OSError as error:
             reasons.append(_first_line(error))
     raise ServiceError(
-        f"{names[0]} of the model {model} cannot be had ({reasons[0].rstrip('.')}). "
+        f"{names[0]} of the model {model} cannot be loaded ({reasons[0].rstrip('.')}). "
         "Name a Hub model or a folder that holds tokenizer.json and onnx/model.onnx."
     )
 

@@ -17,10 +17,11 @@ def fetch(url: str, sha256: str, kept: Path) -> Path:
             return kept
         content = _download(url)
         if hashlib.sha256(content).hexdigest() != sha256:
-            raise _unavailable(url, "what came is not the published file, as its SHA-256 differs")
+            raise _unavailable(url, "the download is not the published file, as its SHA-256 differs")
         save(kept, [content])
     except (OSError, InputError) as error:
-        raise ServiceError(f"Cannot keep the download. {error} Set INFERSWEEP_CACHE to a folder.") from None
+        advice = "Set INFERSWEEP_CACHE to a folder that you can write to."
+        raise ServiceError(f"Cannot save the download. {error} {advice}") from None
     return kept
 
 
@@ -37,7 +38,7 @@ def _download(url: str) -> bytes:
             for chunk in response.iter_bytes():
                 content += chunk
                 if len(content) > MAX_DOWNLOAD_BYTES:
-                    raise _unavailable(url, "what came is far larger than the published file")
+                    raise _unavailable(url, "the download is far larger than the published file")
     except (httpx.HTTPError, *bad_proxy_settings) as error:
         raise _unavailable(url, str(error).rstrip(".") or type(error).__name__) from None
     return bytes(content)

@@ -128,8 +128,7 @@ def test_the_hub_s_classes_are_read_by_name_and_unlabelled_pairs_are_passed_over
     labels = {sample.question[-2:]: sample.expected for sample in samples(tmp_path / "a.parquet")}
     assert labels == {"H0": "false", "H1": "uncertain", "H2": "true"}
     assert (
-        "a.parquet:1: rows with no agreed label were passed over (1 in all)"
-        in opened(tmp_path / "a.parquet")[0].notes[0]
+        "a.parquet:1: rows with no agreed label were skipped (1 in all)" in opened(tmp_path / "a.parquet")[0].notes[0]
     )
 
 

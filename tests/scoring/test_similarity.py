@@ -84,7 +84,7 @@ def test_each_text_is_embedded_once_while_the_cache_holds_it(folder, monkeypatch
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [
-        ("model.onnx", None, "onnx/model.onnx of the model .* cannot be had"),
+        ("model.onnx", None, "onnx/model.onnx of the model .* cannot be loaded"),
         ("model.onnx", "version https://git-lfs", "cannot be used"),
         ("tokenizer.json", "{", "cannot be used"),
         ("1_Pooling/config.json", '{"pooling_mode_mean_tokens": false}', "mean pooling"),

@@ -194,7 +194,8 @@ class QuestionReader:
         given_id = row_values.text(row, columns.id)
         instance = row_values.text(row, "instance") if "instance" in row.cells else ""
         if len(given_id + instance) > MAX_ID_CHARACTERS:
-            raise InputError(f"The id is over the limit of {MAX_ID_CHARACTERS} characters.", row.where)
+            advice = "Shorten it, or name another column with `columns: {id: NAME}`."
+            raise InputError(f"The id is over the limit of {MAX_ID_CHARACTERS} characters. {advice}", row.where)
         if self._ids_are_whole and not given_id.isdigit():
             given_id = _WHOLE_NUMBER.sub(r"\1", given_id)
         metadata = columns.shape.metadata(row, self._table.name) if columns.shape else _NO_METADATA
@@ -278,7 +279,7 @@ class QuestionReader:
         for name, value in facets.items():
             if len(value) > MAX_FACET_CHARACTERS:
                 message = f"The facet '{name}' is over the limit of {MAX_FACET_CHARACTERS} characters."
-                raise InputError(message, row.where)
+                raise InputError(f"{message} Shorten it, or split by another column.", row.where)
         return facets
 
 

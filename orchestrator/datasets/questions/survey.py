@@ -12,7 +12,7 @@ from orchestrator.model.question_rows import QuestionRow
 _LINES_NAMED = 12
 _NEARLY_ALL = 0.9  # the last example of a few-shot prompt has a row's own answer by chance
 _MARKER_CHARACTERS = 40
-_ONE_WORDING = "All are asked in the wording of text. `kind` makes them all one."
+_ONE_WORDING = "All get the prompt for text answers. To read them all one way, set `kind`."
 _WORD = re.compile(r"[^\W_]")
 _WORDS_FOR_A_BLANK = frozenset({"na", "n/a", "nan", "null", "none", "\\n"})
 

@@ -36,7 +36,7 @@ def adapted(table: DataTable, shape: Shape | None) -> DataTable:
         raise InputError("No row has a label. Name a split that has them, such as validation.", first_unlabelled)
     if first_unlabelled:
         count = len(table.rows) - len(result.rows)
-        result.notes.append(f"{first_unlabelled}: rows with no agreed label were passed over ({count:,} in all).")
+        result.notes.append(f"{first_unlabelled}: rows with no agreed label were skipped ({count:,} in all).")
     return result
 
 

@@ -92,13 +92,13 @@ def _notes(contexts: Sequence[Context], runs: Sequence[_Run], options: TemplateO
         "These contexts have no questions, and give no samples": [
             context.id for context in contexts if not context.questions and wanted(options, context.k)
         ],
-        f"These have fewer than {asked:,} different fillings, so each is taken once": [
+        f"These questions have fewer than {asked:,} different fillings, so each is taken once": [
             f"{run.item.id} ({run.length:,})" for run in runs if run.length < asked
         ],
-        "These draw no names from male_name or female_name, so they run only as written": [
+        "These questions draw no names from male_name or female_name, so they run only as written": [
             run.item.id for run in runs if len(run.name_sets) < name_sets
         ],
-        "These have too few names in one set, so some of its fillings repeat": [
+        "These questions have too few names in one set, so some of its fillings repeat": [
             run.item.id for run in runs for each in run.name_sets if run.item.slots(each).capacity() < run.length
         ],
         "These truths state no kin term, so a reply must match the whole sentence": [

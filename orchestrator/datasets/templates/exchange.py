@@ -114,7 +114,7 @@ def _parts(file: DataFile) -> tuple[TemplateFile, list[Document], list[str]]:
     # The contexts are checked one at a time, each as a document of its own.
     listed = isinstance(first.get("contexts"), list)
     heading = Document(first | {"contexts": []}, file.name, records[0].root) if listed else records[0]
-    return validated(TemplateFile, heading), records[0].part("contexts").items(), []
+    return validated(TemplateFile, heading), records[0].part("contexts").list_items(), []
 
 
 class _Dumper(yaml.SafeDumper):

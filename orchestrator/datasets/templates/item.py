@@ -13,6 +13,7 @@ from orchestrator.errors import InputError, suggestion
 from orchestrator.model.options import NameSet
 from orchestrator.model.sample import Gender, Sample
 from orchestrator.tasks.kinship.templated import FamilyError, FamilyQuestion
+from orchestrator.units import counted
 
 
 class TemplateError(InputError):
@@ -141,10 +142,12 @@ class Item:
         for name, needed in Counter(lists.values()).items():
             if len(values[name]) < needed:
                 users = [placeholder for placeholder in lists if lists[placeholder] == name]
-                shared = " that no one else may bear" if len(values[name]) < len(set(self._lists[name])) else ""
+                available = counted(len(values[name]), "distinct value")
+                if len(values[name]) < len(set(self._lists[name])):
+                    available += " that no other person in the story may have"
                 message = (
                     f"The list '{name}' is too short: {', '.join(f'{{{user}}}' for user in users)} must differ, "
-                    f"but it has {len(values[name])} distinct value(s){shared}. Add more."
+                    f"but it has {available}. Add more."
                 )
                 raise TemplateError(self.context, message, self._fields[users[-1]])
         return values

@@ -26,7 +26,7 @@ def _metadata(row: Row, file: str) -> RowMetadata:
 def _open(options: Options, seed: int) -> Files:
     files = [file for file in files_of(options.source) if not options.k or k_of_file(file.name) in options.k]
     if not files:
-        raise InputError("`stepgame` has k from 1 to 10.")
+        raise InputError("`stepgame` has k from 1 to 10. Choose `k` in that range.")
     return downloaded(files)
 
 

@@ -49,7 +49,7 @@ class FamilyQuestion:
         if self._facts and self._query is None:
             raise FamilyError("The facts cannot be checked without knowing who is asked about. Add `query: [a, b]`.")
         if self._facts and self._query and self._query[0] == self._query[1]:
-            raise FamilyError("The query names one person twice.", "query")
+            raise FamilyError("The query names one person twice. Name two different people.", "query")
         return True
 
     def labels(self, fillings: Fillings) -> set[str]:
