@@ -10,6 +10,8 @@ from typing import Protocol
 
 
 class Step(Enum):
+    """An action that the user can take. Each front has its own sentence for it."""
+
     LIST_SWEEPS = auto()
     LIST_DATASETS = auto()
     SEE_SAMPLES = auto()
@@ -94,7 +96,7 @@ class Advised(Protocol):
 
 
 def advice_on_refusal(reason: str) -> Advice | None:
-    """Where a provider's own words name the setting that an account lacks."""
+    """The advice for a refused call, if the provider's reason names a setting that the account lacks."""
     said = reason.lower()
     if "anthropic-workspace-id" in said:
         return Advice(Step.GIVE_WORKSPACE)
@@ -104,7 +106,7 @@ def advice_on_refusal(reason: str) -> Advice | None:
 
 
 def worded(trouble: Advised, phrasebook: Phrasebook) -> str:
-    """What is wrong, and then what to do."""
+    """The message, followed by its advice in the words of this front."""
     if trouble.advice is None:
         return trouble.message
     sentence = phrasebook[trouble.advice.step].format(subject=trouble.advice.subject)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def load_env_file(folder: Path) -> None:
-    """What is already set stays as it is."""
+    """Set the variables of the folder's .env file. One that already has a value keeps it."""
     path = folder / ".env"
     if not path.is_file():
         return

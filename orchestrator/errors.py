@@ -43,7 +43,7 @@ class InputError(InfersweepError):
         return self._after_place(super().__str__())
 
     def lead_with(self, where: str) -> None:
-        """`where` is the place that led to the fault, such as the line of a sweep that names a faulty file."""
+        """Put another place in front, such as the line of a sweep that names the faulty file."""
         self.message = self._after_place(self.message)
         self.where = where or None
 
@@ -82,7 +82,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 def not_found(message: str, name: str, known: Iterable[str], otherwise: Advice) -> NotFoundError:
-    """With the known name that is close to `name`, or else with advice."""
+    """An error that suggests a known name close to `name`, or gives the advice if there is none."""
     close = suggestion(name, known)
     if close:
         return NotFoundError(message + close)

@@ -25,7 +25,7 @@ def duration(seconds: float | None) -> str:
 
 
 def dollars(amount: float | None) -> str:
-    """A small cost is not shown as none, nor is one that is not known."""
+    """An amount of money. A tiny or unknown cost is never shown as $0.00."""
     if amount is None:
         return "unknown"
     if 0 < amount < 0.0001:
@@ -40,6 +40,7 @@ def rate(per_s: float | None) -> str:
 
 
 def listing(items: Iterable[object], between: str = ", ") -> str:
+    """The first items, joined, and a count of the rest."""
     words = [str(item) for item in items]
     shown = between.join(words[:_LISTED_ITEMS])
     if len(words) > _LISTED_ITEMS:
@@ -48,7 +49,7 @@ def listing(items: Iterable[object], between: str = ", ") -> str:
 
 
 def in_natural_order(text: str) -> str:
-    """As a key for sorting: 1.9 comes before 1.10."""
+    """A sort key that orders numbers by value: 1.9 comes before 1.10."""
     return re.sub("[0-9]+", lambda number: number[0].zfill(20), text)
 
 
@@ -60,7 +61,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 
 def in_words(items: Sequence[str]) -> str:
-    """As "a, b and c"."""
+    """The items joined as "a, b and c"."""
     all_but_last = ", ".join(items[:-1])
     return " and ".join(filter(None, [all_but_last, *items[-1:]]))
 

@@ -1,0 +1,1 @@
+"""Finds the source that a sweep names, and opens it as data sets."""

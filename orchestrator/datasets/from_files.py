@@ -35,7 +35,7 @@ def open_question_file(file: DataFile, options: QuestionOptions, seed: int) -> l
 
 
 def open_source_files(name: str, paths: Sequence[Path], options: Options, seed: int) -> list[Dataset]:
-    """The files that a `Source` named."""
+    """Open the files that a `Source` named, as a user's own would be."""
     named = options.model_copy(update={"name": options.name or name})
     files = [DataFile.read(path) for path in paths]
     if len(files) == 1 and holds_templates(files[0]):
@@ -71,7 +71,7 @@ def _paths_under(folder: Path, depth: int) -> Iterator[str]:
 
 
 def _is_a_benchmark(text_file: Path) -> bool:
-    """Most .txt files in a folder are prose, in any encoding."""
+    """Whether a .txt file is in a benchmark's own format. Most in a folder are prose, in any encoding."""
     try:
         return own_text_form(DataFile.read(text_file)) is not None
     except InputError:

@@ -20,7 +20,7 @@ _MAX_KEY_BYTES = 2000  # Postgres indexes ids, and an index entry is at most 2,7
 
 
 def open_guarded(source: Source, options: Options, seed: int) -> Dataset | Files:
-    """`k`, `limit` and `only` are applied here too, so a plug-in may ignore them."""
+    """Open a plug-in's source. `k`, `limit` and `only` are applied here too, so the plug-in may ignore them."""
     with _blaming(source):
         opened = source.open(options, seed)
         if isinstance(opened, Files):

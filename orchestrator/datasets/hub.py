@@ -23,7 +23,7 @@ class HubFiles(NamedTuple):
 
 
 def download(address: str) -> HubFiles:
-    """Through the Hub's own cache and settings, such as HF_TOKEN. Only the files that are to be read are fetched."""
+    """Fetch only the files that will be read, with the Hub's own cache and settings, such as HF_TOKEN."""
     from huggingface_hub import HfApi, errors
 
     parts = _ADDRESS.fullmatch(address)

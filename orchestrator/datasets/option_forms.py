@@ -19,7 +19,7 @@ class OptionForm:
 
 
 def option_forms(model: type[Options]) -> list[OptionForm]:
-    """Without the options that every source has, though a generator's form offers `twins`."""
+    """A form for each option that not every source has. A generator's also include `twins`."""
     properties = model.model_json_schema()["properties"]
     hidden = set(Options.model_fields)
     if issubclass(model, GeneratorOptions):

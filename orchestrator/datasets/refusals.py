@@ -4,7 +4,7 @@ from orchestrator.errors import InputError
 
 
 class RefusedDataError(InputError):
-    """A stored sweep of the same data can carry on without reading it."""
+    """A refusal that names its data, so that a stored sweep of the same data can go on without reading it."""
 
     def __init__(self, cause: InputError, name: str, content_hash: str) -> None:
         super().__init__(cause.message, cause.where, advice=cause.advice)

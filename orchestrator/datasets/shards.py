@@ -27,7 +27,7 @@ class Shards(NamedTuple):
 
 
 def choose_shards(paths: Sequence[str], where: str) -> Shards:
-    """`paths` are relative. Those in subfolders count only if there are none beside them, and if they name a split."""
+    """The files to read, of these relative paths. A subfolder's count only if they name a split and none is above."""
     data = [path for path in paths if PurePosixPath(path).suffix.lower() in SUFFIXES and not _is_metadata(path)]
     candidates = [path for path in data if "/" not in path] or [path for path in data if _split_of(path)]
     split = next((split for split in _SPLITS if split in map(_split_of, candidates)), None)
@@ -57,7 +57,7 @@ def _is_metadata(path: str) -> bool:
 
 
 def _split_of(path: str) -> str | None:
-    """By the last word of the path that names one, as in data/test-00000-of-00001.parquet or 1.2_test.csv."""
+    """The split that the path names last, as in data/test-00000-of-00001.parquet or 1.2_test.csv."""
     for word in reversed(re.findall(r"[a-z]+", path.lower())):
         for split, spellings in _SPLITS.items():
             if word in spellings:
@@ -66,7 +66,7 @@ def _split_of(path: str) -> str | None:
 
 
 def _without_copies(paths: Sequence[str]) -> list[str]:
-    """test.parquet or test.csv.gz beside test.csv holds the same rows. So does GSM8K's test_socratic.jsonl."""
+    """The paths without copies: test.parquet, test.csv.gz or GSM8K's test_socratic beside test.csv."""
     paths = [path for path in paths if "_socratic." not in path or path.replace("_socratic.", ".") not in paths]
     first_formats = {_without_suffixes(path) for path in paths if not path.lower().endswith(_LATER_FORMATS)}
     return [

@@ -43,7 +43,7 @@ _SWITCHED_OFF: tuple[object, ...] = (False, [], (), "", "off", "no", "none")
 
 
 class StoredDatasets(Protocol):
-    """Asked only where a source may be one, since it needs the database."""
+    """The data sets in the database. It is asked only if a name may be one, so others need no database."""
 
     def names(self) -> list[str]: ...
 
@@ -67,7 +67,7 @@ class FoundSource:
             raise
 
     def checked(self, selection: Selection, written: Document | None = None) -> Options:
-        """`written` is where the selection stands in a file, for its lines and for how its numbers were spelled."""
+        """The selection as this source's options. `written` is its place in a file, which errors name."""
         fields = selection.model_dump(exclude_unset=True, exclude_none=True)
         document = replace(written or Document(None, ""), data=fields)
         for option in [name for name in fields if name not in self.options.model_fields]:
@@ -118,7 +118,7 @@ def find_source(
 
 
 def found_file(file: DataFile, selection: Selection) -> FoundSource:
-    """For a file of templates or of questions, from disk or from an upload."""
+    """The source for a file of templates or of questions, from disk or from an upload."""
     stem = stem_of(file.name)
     # Needed to look inside the file, and so before the options are checked.
     sheet, encoding = getattr(selection, "sheet", None), getattr(selection, "encoding", None)

@@ -23,7 +23,7 @@ _RETOLD = (
 
 
 def with_twins(dataset: Dataset, options: Options, seed: int) -> Dataset:
-    """All are made now, since only then is it known how many stories have to be left out."""
+    """The data set with its twins. All are made at once, since only then is the number of samples known."""
     if not options.twins:
         return dataset
     stories = sum(dataset.counts.values())

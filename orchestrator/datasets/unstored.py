@@ -12,7 +12,7 @@ from orchestrator.model.source import SOURCES
 
 
 def open_unstored(source: str, seed: int, options: dict[str, Any], *, to_train: bool) -> list[Dataset]:
-    """Any source but a stored data set. A built-in that is only a test set is not given to train on."""
+    """Open any source but a stored data set. With `to_train`, a built-in test set is refused."""
     listed = {name: list(value) if isinstance(value, range) else value for name, value in options.items()}
     written = Document({"source": source, **listed}, "")
     selection = validated(Selection, written)

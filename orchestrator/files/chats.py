@@ -28,7 +28,7 @@ def turns_in(value: Any) -> list[tuple[str, Any]] | None:
 
 
 def text_of(content: Any) -> str:
-    """Without any part that is an image or a sound."""
+    """The text of a turn's content, without any image or sound."""
     if isinstance(content, list):
         return "\n".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
     return str(content)
@@ -41,7 +41,7 @@ def is_all_text(content: Any) -> bool:
 
 
 def messages_in(value: Any) -> list[dict[str, str]] | None:
-    """As OpenAI's API takes them."""
+    """A chat's messages as OpenAI's API takes them. None for a value that is no chat."""
     turns = turns_in(value)
     if turns is None:
         return None

@@ -15,7 +15,7 @@ MAX_EXPANSION = 100  # beyond that size. Text shrinks about fivefold.
 
 
 def unpacking(packed: Opener, name: str) -> Opener:
-    """The whole file is tried first, so that one that is damaged or too large is refused before it is parsed."""
+    """An opener of the unpacked bytes. It reads them all once first, to refuse a damaged or huge file early."""
 
     @contextmanager
     def unpacked() -> Iterator[BinaryIO]:

@@ -48,7 +48,7 @@ def _find_header(content: Content, expected: ExpectedColumns) -> tuple[HeaderFit
 
 
 def _possible_headers(content: Content, delimiter: str) -> Iterator[GridRow]:
-    """Each line on its own, so that a quote in a title cannot hide the header."""
+    """The first lines, each parsed on its own, so that a quote in a title cannot hide the header."""
     for number, line in enumerate(io.StringIO(content.head[:_HEADER_SEARCH_CHARACTERS]), 1):
         with suppress(csv.Error):
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
@@ -56,7 +56,7 @@ def _possible_headers(content: Content, delimiter: str) -> Iterator[GridRow]:
 
 
 def _quoted_rows(content: Content, delimiter: str, header_line: int) -> Iterator[GridRow]:
-    """Strict from the header on, since a stray quote would swallow the rows after it."""
+    """The rows as CSV quotes them. Parsing is strict, since a stray quote would swallow the rows after it."""
     lines = content.lines()
     for number, title in enumerate(islice(lines, header_line - 1), 1):
         yield number, [title.strip().strip(delimiter + '"')]

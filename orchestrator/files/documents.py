@@ -20,6 +20,8 @@ M = TypeVar("M", bound=pydantic.BaseModel)
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """A value from a file, which knows the line of each of its parts."""
+
     data: Any
     name: str
     root: Place | None = field(default=None, repr=False)  # None where the data came from no file
@@ -59,7 +61,7 @@ def read_yaml(path: Path, *, all_text: bool = False) -> Document:
 
 
 def parse_yaml(text: str, name: str, *, all_text: bool = False, max_bytes: int | None = MAX_YAML_BYTES) -> Document:
-    """With `all_text`, numbers and booleans stay as they were written."""
+    """Parse YAML text. With `all_text`, numbers and booleans stay as they were written."""
     check_size(len(text), max_bytes, name)
     data, root = yaml_tree(without_fence(unify_line_ends(text)), name, all_text=all_text)
     return Document(data, name, root)

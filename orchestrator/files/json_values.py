@@ -77,7 +77,7 @@ def json_records(pieces: Iterator[str], name: str) -> Iterator[Document]:
 
 
 def json_cell(text: str) -> Any:
-    """ValueError where `text` is not JSON."""
+    """The value that a cell spells in JSON. Raises ValueError if it is not JSON."""
     try:
         return _DECODER.decode(text)
     except (_RepeatedKeyError, RecursionError):

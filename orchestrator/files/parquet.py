@@ -38,7 +38,7 @@ def read_records(content: Content) -> Iterator[Document]:
 
 
 def _rows(file: BinaryIO, name: str) -> Iterator[dict[str, Any]]:
-    """Each limit is applied before the step that would take the memory: unpacking a page, then repeating a value."""
+    """The file's rows. Each size limit is checked before the step that would take the memory."""
     import pyarrow.parquet
 
     packed_bytes = file.seek(0, io.SEEK_END)
@@ -82,7 +82,7 @@ def _unpacked_bytes(values: Any) -> int:
 
 
 def _class_names(metadata: Any) -> dict[str, dict[int, str]]:
-    """The Hub stores a class as its number, with the names in the schema. -1, which has none, is a withheld label."""
+    """The names of each column's classes, which the Hub stores as numbers. A withheld label, -1, has none."""
     try:
         features = json.loads(metadata[b"huggingface"])["info"]["features"]
         return {

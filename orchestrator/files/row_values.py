@@ -22,13 +22,14 @@ _SHOWN_CHARACTERS = 60
 
 
 def cell_error(row: Row, column: str, expected: str, advice: str = "") -> InputError:
+    """The error for a cell that is not what `expected` describes."""
     found = str(row.cells.get(column, ""))
     shown = found if len(found) <= _SHOWN_CHARACTERS else f"{found[:_SHOWN_CHARACTERS]}..."
     return InputError(f"'{column}' should be {expected}, but is {shown!a}. {advice}".rstrip(), row.where)
 
 
 def text(row: Row, column: str | None) -> str:
-    """Empty where the file has no such column, or the cell is blank."""
+    """A cell's text. It is empty where the file has no such column, or the cell is blank."""
     if column is None:
         return ""
     value = row.cells.get(column)
@@ -47,7 +48,7 @@ def text(row: Row, column: str | None) -> str:
 
 
 def item_text(row: Row, column: str, item: Any) -> str:
-    """Of a value inside that cell. A number can be one where the cell was text that spelled a list."""
+    """The text of an item inside a cell. It may be a number, where the cell was text that spelled a list."""
     if type(item) in (int, float):
         try:
             item = str(item)
@@ -57,14 +58,14 @@ def item_text(row: Row, column: str, item: Any) -> str:
 
 
 def texts(row: Row, column: str) -> list[str]:
-    """Of a cell that holds a list, or one piece of text."""
+    """The items of a cell that holds a list, or else its one piece of text."""
     value = literal_or_text(row, column) if column in row.cells else None
     items = value if isinstance(value, list) else [value]
     return list(filter(None, (item_text(row, column, item) for item in items)))
 
 
 def has_value(row: Row, column: str) -> bool:
-    """R, pandas and databases write a word for a blank. That is safe to assume only where no text belongs."""
+    """Whether a cell is filled. R and pandas write a word such as NA for a blank, so don't ask this of free text."""
     value = row.cells.get(column)
     return bool(value) and not (isinstance(value, str) and value.strip().lower() in _NO_VALUE)
 
@@ -98,7 +99,7 @@ def literal_or_text(row: Row, column: str) -> Any:
 
 
 def mapping(row: Row, column: str) -> dict[str, Any]:
-    """Empty where the cell is blank."""
+    """The mapping in a cell. It is empty where the cell is blank."""
     value = row.cells.get(column) or {}
     if isinstance(value, str):
         with suppress(ValueError):

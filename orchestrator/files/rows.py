@@ -39,7 +39,7 @@ class DataTable:
 
 @dataclass(frozen=True, slots=True)
 class ExpectedColumns:
-    """What the caller expects of a table."""
+    """The columns that a caller expects of a table, and what to tell the user if one is missing."""
 
     known: Collection[str]  # the columns that it reads
     missing: Callable[[Collection[str]], Sequence[str]]  # those that a header still lacks
@@ -54,7 +54,7 @@ class ExpectedColumns:
         return HeaderFit(not self.missing(columns), sum(column in columns for column in self.known))
 
     def require(self, columns: Collection[str], where: str, unfit: Collection[str] = ()) -> None:
-        """Columns that are `unfit` could not be read in place of a missing one."""
+        """Raise an error if a needed column is missing. It never suggests an `unfit` column in its place."""
         missing = self.missing(columns)
         if not missing:
             return
@@ -87,7 +87,7 @@ def best_header(lines: Iterable[GridRow], expected: ExpectedColumns) -> tuple[He
 
 
 def table_from_grid(lines: Iterator[GridRow], header: GridRow, name: str, expected: ExpectedColumns) -> DataTable:
-    """`header` is one of `lines`."""
+    """The table under `header`, which is one of `lines`."""
     start, headings = header
     columns = [column_name(heading) for heading in headings]
     names_no_column = not expected.fit(headings).known_columns

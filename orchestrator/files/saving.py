@@ -17,7 +17,7 @@ def save(path: Path, chunks: Iterable[bytes]) -> None:
 
 @contextmanager
 def draft_of(path: Path) -> Iterator[BinaryIO]:
-    """It replaces `path` once the block ends well. A pipe or a device cannot be replaced, so it is written to."""
+    """A file that replaces `path` if the block ends well. A pipe or a device is written to directly."""
     try:
         if path.exists() and not path.is_file():
             with path.open("wb") as stream:

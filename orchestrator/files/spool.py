@@ -34,7 +34,7 @@ class Spool(Generic[T]):
         return self._count
 
     def append(self, fields: tuple[Any, ...]) -> int:
-        """The place of the new record, for `at`."""
+        """Add a record, and return the place from which `at` reads it."""
         place = self._written + len(self._unwritten)
         record = marshal.dumps(tuple(fields))
         self._unwritten += _SIZE.pack(len(record)) + record

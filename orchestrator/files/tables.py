@@ -78,7 +78,7 @@ class DataFile:
 
     @property
     def notes(self) -> list[str]:
-        """A guess at the encoding is never left unsaid."""
+        """A note for the user, if the encoding was guessed and is not UTF-8."""
         if self.encoding or not self._format.is_text or self._content.encoding in UTF8:
             return []
         return [
@@ -113,7 +113,7 @@ class DataFile:
         return iter(opening)
 
     def header_fit(self, expected: ExpectedColumns) -> HeaderFit:
-        """How well a grid's likeliest header suits `layout`."""
+        """How well a grid's likeliest header has the expected columns."""
         if isinstance(self._format, GridFormat):
             return self._format.fit(self._content, expected)
         return HeaderFit(False, 0)

@@ -94,7 +94,7 @@ def text_pieces(opener: Opener, encoding: str, name: str, *, has_rows: bool = Fa
 
 
 def tidy(text: str) -> str:
-    """One value, trimmed. ValueError for what an escape in JSON or YAML can spell but no database can hold."""
+    """One value, trimmed. Raises ValueError for a character that JSON or YAML can spell but Postgres cannot store."""
     if text.isascii() and "\0" not in text and "\r" not in text:
         return text.strip()
     odd = _UNSTORABLE.search(text)

@@ -11,7 +11,7 @@ _OTHER_SPLITS = {"train", "dev", "val", "valid", "validation"}
 
 
 def rows_of(whole: Document, expected: ExpectedColumns, notes: list[str]) -> list[Document]:
-    """Those under one of its keys, those keyed by their index, those of pandas' layouts, or else the object itself."""
+    """The rows under one key, keyed by their index, or in one of pandas' layouts. Else the object is one row."""
     data = whole.data
     if not isinstance(data, dict) or not data:
         return [whole]
@@ -29,7 +29,7 @@ def rows_of(whole: Document, expected: ExpectedColumns, notes: list[str]) -> lis
 
 
 def _from_columns(whole: Document) -> list[Document]:
-    """{"question": {"0": ...}, ...} or {"question": [...], ...}"""
+    """The rows of {"question": {"0": ...}, ...} or {"question": [...], ...}."""
     columns = whole.data
     if all(isinstance(cells, dict) for cells in columns.values()):
         indexes = list(dict.fromkeys(index for cells in columns.values() for index in cells))
@@ -48,7 +48,7 @@ def _from_columns(whole: Document) -> list[Document]:
 
 
 def _is_split_layout(data: dict[str, Any]) -> bool:
-    """{"columns": [...], "data": [[...], ...]}"""
+    """Whether it is pandas' {"columns": [...], "data": [[...], ...]}."""
     names, rows = data.get("columns"), data.get("data")
     if not isinstance(names, list) or not isinstance(rows, list):
         return False
@@ -56,7 +56,7 @@ def _is_split_layout(data: dict[str, Any]) -> bool:
 
 
 def _from_one_key(whole: Document, expected: ExpectedColumns, notes: list[str]) -> list[Document]:
-    """{"version": 1, "data": [...]}"""
+    """The rows of an object that wraps them, such as {"version": 1, "data": [...]}."""
     keys = [key for key, value in whole.data.items() if _is_a_list_of_rows(value)]
     if "test" in keys and len(keys) > 1 and _OTHER_SPLITS.issuperset(set(keys) - {"test"}):
         notes.append(f"{whole.name}: only the split 'test' is read.")

@@ -35,6 +35,8 @@ _UNTAGGED = "?"
 
 @dataclass(slots=True)
 class Place:
+    """Where a value stands in its file, and where its parts do."""
+
     line: int
     children: dict[str | int, "Place"] | None = None
     spelling: str | None = None  # of a number or a boolean, as written
@@ -96,7 +98,7 @@ class _Composer(yaml.composer.Composer, yaml.resolver.BaseResolver):
 
 
 class _Builder:
-    """An alias is a node that is met again. It is built again, so that no two values share a container."""
+    """Turns nodes into values. An alias is built again at each use, so that no two values share a container."""
 
     def __init__(self, name: str, all_text: bool) -> None:
         self._name = name
@@ -205,7 +207,7 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> InputErr
 
 
 def _advice(lines: list[str], index: int, opened: int) -> str:
-    """For a syntax error in `lines[index]`, within something that began in `lines[opened]`."""
+    """What to do about a syntax error in `lines[index]`, within something that began in `lines[opened]`."""
     if re.match(r"\s*\t", lines[index]):
         return "Indent with spaces, not tabs."
     for near in (index, opened, max(index - 1, 0)):

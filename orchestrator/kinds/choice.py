@@ -26,7 +26,7 @@ _MEANINGS: dict[LabelForm, str] = {
 
 
 def _by_letter(label: str, choices: Choices) -> int | None:
-    """Also "B" of options that the file numbers, and "B) plum" where both agree."""
+    """The option that a key names. It also reads "B" where the file numbers them, and "B) plum" if both agree."""
     key, text = option_lists.split_key(label) or (option_lists.bare_key(label), "")
     letters = tuple(ascii_uppercase[: len(choices.texts)])
     keys = choices.keys if key in choices.keys or "".join(choices.keys).isalpha() else letters
@@ -61,7 +61,7 @@ _FINDERS: dict[LabelForm, Callable[[str, Choices], int | None]] = {
 
 
 def positions_meant(label: str, choices: Choices) -> set[int]:
-    """Under any reading of the label."""
+    """Every option that the label could point at, as a letter, a text or a position."""
     return {position for find in _FINDERS.values() if (position := find(label, choices)) is not None}
 
 
@@ -106,7 +106,7 @@ class _RowReader:
 
     @cached_property
     def _may_be_apart(self) -> bool:
-        """No label is the text of one of its row's options, and not all are letters."""
+        """Whether the options may be just the wrong ones: no label is among them, and not all are letters."""
         rows = (entry for entry in self._column.rows() if entry.choices)
         if any(entry.choices and _by_text(entry.answer, entry.choices) is not None for entry in rows):
             return False
@@ -170,7 +170,7 @@ def _with_the_right_one_joined(entry: QuestionRow, wrong: Choices) -> Problem:
 
 
 def _problem(entry: QuestionRow, choices: Choices, right: list[int], *, shown: bool) -> Problem:
-    """`shown` says that the question lists the options itself."""
+    """The problem of a row whose `right` positions are known. `shown`: the question lists the options itself."""
     given = {"keys": list(choices.keys), "options": list(choices.texts), "shown": shown}
     # Some benchmarks list the right option twice.
     right_texts = {choices.texts[position] for position in right}

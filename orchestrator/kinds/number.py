@@ -61,14 +61,14 @@ class _RowReader:
 
 
 def _as_written(label: str) -> str | None:
-    """A fraction, a percentage, a zero-padded number or short LaTeX."""
+    """The label, if it is a fraction, a percentage, a zero-padded number or short LaTeX."""
     if len(label) > _MAX_WRITTEN_CHARACTERS or not _WRITTEN_FORM.fullmatch(label):
         return None
     return None if quantities.value_of(label) is None else label
 
 
 def _decimal_mark(column: AnswerColumn) -> DecimalMark | None:
-    """None where the file leaves it open. Countries that write 3,5 save their CSV with semicolons."""
+    """The file's decimal mark, or None if that is open. Countries that write 3,5 save CSV with semicolons."""
     marks = set(map(evident_mark, column.answers)) - {None}
     has_semicolons = column.delimiter == ";"
     if marks == {"comma"} and has_semicolons:

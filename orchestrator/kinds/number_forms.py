@@ -43,7 +43,7 @@ def form_asked(question: str, label: str) -> Form | None:
 
 
 def has_form(reply: str, label: str, form: Form) -> bool:
-    """`reply` is a number of the label's value, as it was written."""
+    """Whether `reply`, a number as it was written, is in the form that the question asks for."""
     label = _plain(label)
     ours, theirs = _sort_of(label), _sort_of(reply)
     if {ours, theirs} <= {"whole", "decimal"}:
@@ -56,7 +56,7 @@ def has_form(reply: str, label: str, form: Form) -> bool:
 
 
 def _is_all_that_is_asked(question: str, label: str) -> bool:
-    """As in "What is 2^10?", whose only quantity is the answer in another form. To repeat it is to do nothing."""
+    """Whether the question's only number is the answer in another form, as in "What is 2^10?"."""
     numbers = list(quantities.NUMBER.finditer(question))
     if not numbers or len(set(map(quantities.written, numbers))) > 1:
         return False
@@ -86,5 +86,5 @@ def _is_reduced(number: str) -> bool:
 
 
 def _digits(number: str) -> list[str]:
-    """Without any 1, so that √3/2 has those of (1/2)√3."""
+    """The numbers written in it, sorted and without any 1, so that √3/2 has those of (1/2)√3."""
     return sorted(each for each in re.findall(r"[\d.]+", number.replace("e", " 10 ")) if each != "1")

@@ -23,7 +23,7 @@ _OF_LETTERS = re.compile(
 
 
 def shuffled(options: Sequence[str]) -> list[str]:
-    """Of options that are all in the file's order. Rows with the same options get the same order."""
+    """The options in a drawn order, which is the same for rows with the same options."""
     if any(map(_OF_LETTERS.fullmatch, options)):
         return list(options)
     key = sorted(options)

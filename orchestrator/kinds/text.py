@@ -50,7 +50,7 @@ def _row_reader(column: AnswerColumn) -> RowReader:
 
 
 def _is_a_set(entry: QuestionRow) -> bool:
-    """As bAbI's "apple,milk" is, for "What is Mary carrying?". Any other list keeps its order."""
+    """Whether the answer is a list in any order, as bAbI's "apple,milk" is for "What is Mary carrying?"."""
     if not _LIST_OF_WORDS.fullmatch(entry.answer) or not _ASKS_FOR_A_SET.search(entry.question):
         return False
     items = [item.strip() for item in entry.answer.lower().split(",")]

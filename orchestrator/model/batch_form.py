@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 @dataclass(frozen=True, kw_only=True)
 class BatchCaps:
-    """What a provider allows."""
+    """The largest batches that a provider allows."""
 
     lines: int  # of one batch
     bytes: int  # of one batch
@@ -34,7 +34,7 @@ class RemoteBatch:
 
 @dataclass(frozen=True)
 class LineResult:
-    """An answered line has the status and the JSON that a direct call would have had."""
+    """The result of one request. An answered one has the status and JSON that a direct call would have had."""
 
     custom_id: str
     ending: Literal["answered", "expired", "cancelled"]
@@ -44,7 +44,7 @@ class LineResult:
 
 @dataclass(frozen=True, kw_only=True)
 class BatchForm:
-    """Paths are relative to the API's root, which is the path of a direct call less `call_path`."""
+    """One provider's batch API. Paths are relative to its root: the path of a direct call less `call_path`."""
 
     call_path: str
     batches_path: str

@@ -21,7 +21,7 @@ MIXED = "mixed"  # in `given`: the sample's file has answers of other kinds too,
 
 @dataclass(frozen=True, slots=True)
 class WorkedExample:
-    """Its names should be in no data set, so that an echo of it can be told from an answer."""
+    """The example in a prompt. Its names should be in no data set, so that an echo can be told from an answer."""
 
     story: str
     question: str
@@ -64,6 +64,8 @@ NO_ANSWER = Reading()
 
 
 class Comparison(NamedTuple):
+    """How an answer stands to the label."""
+
     extracted: str  # the answer as results show it; a majority vote counts equal ones together
     same: bool  # it is the label
     equivalent: bool = False  # it is right, in another form
@@ -75,7 +77,7 @@ def _unchanged(text: str) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Kind:
-    """The wording here is part of a job's identity: after a change, users buy their replies again."""
+    """A kind of answer. Its wording is part of a job's identity: after a change, users buy their replies again."""
 
     name: str
 
@@ -128,6 +130,6 @@ def wording_of(kind: str, given: Given) -> Kind:
 
 
 def detectable_kinds() -> list[Kind]:
-    """In the order to try them. A plug-in's are left out, so that installing one changes no file's prompts."""
+    """The kinds to try on a file, in order. Plug-ins' are left out, so that installing one changes no prompt."""
     kinds = [kind for kind in KINDS.built_in.values() if kind.precedence is not None]
     return sorted(kinds, key=lambda kind: kind.precedence or 0)

@@ -19,7 +19,7 @@ class Mistakes:
     options: Callable[[Sample], Sequence[str]] | None = None
 
     def of(self, sample: Sample) -> Callable[[str], str]:
-        """Keep it for all the answers to one sample: it remembers what it has worked out of the facts."""
+        """A function that names the kind of each wrong answer. Reuse it for one sample: it caches the solver's work."""
         if sample.expected == UNKNOWN:
             return lambda answer: INVENTED
         sort = self.sorter(sample)

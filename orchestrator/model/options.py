@@ -35,7 +35,7 @@ def _not_boolean(value: Any) -> Any:
 
 
 def listed(value: Any) -> Any:
-    """One value, or several with commas between, is as good as a list."""
+    """Accept one value, or several with commas between, where a list is expected."""
     if isinstance(value, str):
         return [part.strip() for part in value.split(",")]
     if isinstance(value, int | float):
@@ -112,7 +112,7 @@ class Options(BaseModel):
         return values
 
     def narrowed(self, model: type[Narrower]) -> Narrower:
-        """The options that `model` has too."""
+        """These options as `model`, without those that it lacks."""
         return model.model_validate(self.model_dump(include=set(model.model_fields), exclude_none=True))
 
 

@@ -11,6 +11,8 @@ LabelForm = Literal["letter", "text", "from-0", "from-1", "apart"]  # how a file
 
 
 class Row(NamedTuple):
+    """One row of a file, in whichever format it came."""
+
     where: str  # "file:line"
     cells: dict[str, Any]  # by `column_name`; a blank cell is absent
 
@@ -20,11 +22,15 @@ class Row(NamedTuple):
 
 
 class Choices(NamedTuple):
+    """The options of a multiple-choice question."""
+
     texts: tuple[str, ...]
     keys: tuple[str, ...] = ()  # the file's own letters or numbers for them, if it has any
 
 
 class QuestionRow(NamedTuple):
+    """A row with its story, question and answer picked out, before a kind has read the answer."""
+
     story: str
     question: str
     answer: str

@@ -66,7 +66,7 @@ class Registry(Mapping[str, Record]):
         return records
 
     def _records_in(self, offered: object) -> list[Record]:
-        """An entry point names a module, a list of records, or one record. A module's `__all__` gives the order."""
+        """The records in a module, in the order of its `__all__`. An entry point may also name a list, or one."""
         if isinstance(offered, ModuleType):
             candidates = [getattr(offered, name, None) for name in getattr(offered, "__all__", vars(offered))]
         elif isinstance(offered, list | tuple):

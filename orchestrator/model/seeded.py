@@ -13,7 +13,7 @@ def draw(seed: int, *labels: str | int) -> int:
 
 
 class Shuffle:
-    """Whole numbers in the order of their draws, in 16 bytes each. The first 72 bits of a draw decide."""
+    """A seeded shuffle of whole numbers, in 16 bytes each. The first 72 bits of each one's draw set the order."""
 
     def __init__(self) -> None:
         # By the draw's first byte, so that only a small part is ever sorted as Python objects.

@@ -34,6 +34,8 @@ class TextForm(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Shape:
+    """The layout of one benchmark's files: how to recognise it, and how to read it as a question file."""
+
     name: str
     fits: Callable[[Collection[str]], bool]  # a file's columns
     metadata: Callable[[Row, str], RowMetadata] = lambda row, file: RowMetadata()  # from a row and its file's name

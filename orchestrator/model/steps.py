@@ -10,6 +10,8 @@ Status = Literal["stated", "follows", "contradicted", "undetermined"]
 
 
 class Step(NamedTuple):
+    """One claim in a chain of thought, and whether the problem's facts bear it out."""
+
     claim: str
     status: Status
     start: int = 0  # with `end`, its place in the text
@@ -44,5 +46,5 @@ def first_false(steps: Sequence[Step]) -> int | None:
 
 
 def chain_of_thought(reasoning: str | None, response: str | None) -> str:
-    """The text whose steps are checked. The response is its end."""
+    """The text whose steps are checked: the reasoning, and then the response."""
     return "\n\n".join(filter(None, (reasoning, response)))

@@ -23,7 +23,7 @@ def chosen_tasks(wanted: Iterable[str], held: Collection[str], source: str) -> s
 
 
 def _names_of(task: str) -> set[str]:
-    """qa19_path-finding is also 19, qa19 and path-finding."""
+    """Every name that selects a task: qa19_path-finding is also 19, qa19 and path-finding."""
     numbered = _NUMBERED.fullmatch(_plain(task))
     return {_plain(task), *(numbered.groups() if numbered else ())}
 

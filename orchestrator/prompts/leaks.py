@@ -11,7 +11,7 @@ _TAIL_CHARACTERS = 16
 
 
 class ShownExamples:
-    """Case, spacing, punctuation and where the story ends and the question begins make no difference."""
+    """A prompt's examples. Case, spacing, punctuation and where the story ends make no difference to a match."""
 
     def __init__(self, examples: Iterable[tuple[str, str]]) -> None:
         self._gists = {_gist(f"{story} {question}") for story, question in examples}

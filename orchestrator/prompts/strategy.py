@@ -170,7 +170,7 @@ class Strategy:
 
 
 def allowed_answers(dataset: Dataset) -> tuple[str, ...]:
-    """Under `constrain`. Empty where the labels are no fixed set."""
+    """The replies that `constrain` allows. There are none where the labels are no fixed set."""
     return () if dataset.open_labels else dataset.labels
 
 
@@ -205,7 +205,7 @@ def _from_template(spec: StrategySpec, template: "PromptTemplate", kind: Kind, o
     shows_the_question = False
 
     def require_the_question(values: dict[str, Any], asked: Message) -> None:
-        """By trial on the first sample, since a variable can be named and yet never printed."""
+        """Try other values on the first sample, since a variable can be named and yet never printed."""
         nonlocal shows_the_question
         others = {name: f"Another {value[::-1]}" for name, value in values.items() if name != "story"}
         shows_the_question = ask(values | others) != asked
@@ -228,7 +228,7 @@ def _from_template(spec: StrategySpec, template: "PromptTemplate", kind: Kind, o
 
 
 def load_strategy(spec: StrategySpec | str, base_dir: Path, source: str | None = None) -> Strategy:
-    """`source` is the text of its template, where that was read before."""
+    """Make a strategy ready to render. `source` is the text of its template, if that was read before."""
     if isinstance(spec, str):
         spec = StrategySpec(name=spec)
     template = None

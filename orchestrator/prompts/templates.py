@@ -119,7 +119,7 @@ class PromptTemplate:
         self._template = sandbox.template_class.from_code(sandbox, code, dict(sandbox.globals))
 
     def _refuse_unknown(self, tree: nodes.Template, variables: Collection[str]) -> None:
-        """Also in branches that few samples take: a sweep must not fail half-way through its enqueue."""
+        """Refuse an unknown variable, even in a rare branch: an enqueue must not fail half-way."""
         names = list(tree.find_all(nodes.Name))
         unknown = self.used.difference(variables, (node.name for node in names if node.ctx != "load"))
         for node in names:

@@ -11,7 +11,7 @@ _TRUSTED_VERDICTS = ("proved", "unchecked")
 
 
 def right_reply(sample: Sample, style: str) -> str | None:
-    """None where we know no right reply in this style."""
+    """A right reply in this style, or None where we know none."""
     if sample.verdict not in _TRUSTED_VERDICTS or style == "pot":
         return None
     if style == "cot" and not sample.proof:

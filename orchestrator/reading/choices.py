@@ -54,7 +54,7 @@ _MAX_AMOUNT_CHARS = 40
 
 
 def read_choice(text: str, keys: Sequence[str], options: Sequence[str], *, asked_for_key: bool = True) -> Reading:
-    """The answer is one of `keys`, which are capital letters or numbers. `text` is plain.
+    """The option that plain `text` picks, as one of `keys`, which are capital letters or numbers.
 
     A bare "2" may be one option's key and another's text. It is the key only if the prompt asked for that.
     """
@@ -141,7 +141,7 @@ class _Reader:
         return endorsed
 
     def _called_right(self, sentence: str) -> set[int]:
-        """Both of "A and B are correct"."""
+        """The options that a sentence calls right: both, in "A and B are correct"."""
         ends = [match.end(1) for match in _ENDORSED.finditer(sentence)]
         runs = re.finditer(_SEVERAL, sentence)
         return _positions("".join(run[0] for run in runs if run.end() in ends))
@@ -225,7 +225,7 @@ class _Reader:
 
 
 def _without_reason(said: str) -> str:
-    """Up to the words that start to explain the first option that is named."""
+    """The sentence up to the words that start to explain the first option that it names."""
     mentions = mentions_in(said)
     reason = _REASON.search(said, said.index(mentions[0])) if mentions else None
     return said[: reason.start()] if reason else said

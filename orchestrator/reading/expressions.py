@@ -14,7 +14,7 @@ _ARITHMETIC = re.compile(r"[\d)] ?[-+x÷(]|/[\d. ]+/")
 
 
 def closed_form_value(text: str) -> Fraction | None:
-    """None for anything else. A sum or product of plain numbers is work left undone, or a range, and has no value.
+    """The value, or None. A sum or product of plain numbers is work left undone, or a range, so it has none.
 
     An irrational value is as exact as a float.
     """

@@ -44,7 +44,7 @@ class _Part(NamedTuple):
 
 
 def is_formula(label: str) -> bool:
-    """`label` is lowered, and without LaTeX."""
+    """Whether a label is a formula. It must be in lower case, and without LaTeX."""
     label = _respelled(label)
     rest = _FUNCTION_NAME.sub("^", label)
     if _LETTERS_OF_A_WORD.search(rest) or not _SIGNS_OF_A_FORMULA.search(rest) or _A_PATH.fullmatch(label):
@@ -127,7 +127,7 @@ class _Parser:
         return value, terms
 
     def _product(self) -> tuple[complex, int]:
-        """With its terms: one, but that (x + 1)/2 has two, as x/2 + 1/2 has."""
+        """A product's value and its number of terms. That is one, except that (x + 1)/2 has two, like x/2 + 1/2."""
         value, terms = self._signed()
         while True:
             if self._take("/", "÷"):
@@ -175,7 +175,7 @@ class _Parser:
         return value, 1
 
     def _argument(self) -> complex:
-        """In brackets, or else up to the next function or operator: sin 2x cos x."""
+        """A function's argument: in brackets, or else up to the next function or operator, as in sin 2x cos x."""
         if self._tokens[-1] in _CLOSERS:
             return self._atom()[0]
         value = self._signed()[0]
@@ -194,7 +194,7 @@ class _Parser:
 
 
 def _value_of(variable: str, point: int) -> complex:
-    """Between 0.5 and 1.5, and negative at some points, so that |x| is not x."""
+    """A variable's value at a test point. Its size is 0.5 to 1.5, and it is negative at some, so |x| is not x."""
     drawn = zlib.crc32(f"{point * 7919} {variable} {point}".encode()) ** 2 % 1_000_003
     size = 0.5 + drawn / 1_000_003
     is_negative = point == 1 or (point > 1 and drawn % 2)
@@ -202,5 +202,5 @@ def _value_of(variable: str, point: int) -> complex:
 
 
 def _off_the_cut(value: complex) -> complex:
-    """Without a negative zero, by which the root of a negative number would depend on how it was reached."""
+    """The value without a negative zero, which would put a root of it on the other side of the branch cut."""
     return complex(value.real, value.imag + 0.0)

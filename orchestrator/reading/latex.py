@@ -82,7 +82,7 @@ def _with_boxes_marked(text: str) -> str:
 
 
 def _grouped(argument: str, bare: re.Pattern[str] = _ONE_TERM) -> str:
-    """In round brackets, unless it matches `bare`."""
+    """A command's argument in round brackets, unless it matches `bare`."""
     inside = argument.strip("{} ")
     return inside if bare.fullmatch(inside) else f"({inside})"
 

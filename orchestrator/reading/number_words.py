@@ -19,7 +19,7 @@ _PRONOUN_BEFORE = re.compile(r"\b(?:no|this|that|which|the|each|any|every|[a-z]+
 
 
 def with_digits(text: str) -> str:
-    """`text` is in lower case. A fraction becomes "5/2"."""
+    """Lower-case `text` with its spelled-out numbers in digits. A fraction becomes "5/2"."""
     return _QUANTITY.sub(_in_digits, text)
 
 
@@ -74,7 +74,7 @@ def _whole_number(phrase: str) -> int | None:
 
 
 def _below_a_thousand(phrase: str) -> int | None:
-    """Also "twelve hundred"."""
+    """The value of a phrase with no word above "hundred". It also reads "twelve hundred"."""
     hundreds, found, rest = phrase.partition(" hundred")
     if not found:
         return read_number(phrase)

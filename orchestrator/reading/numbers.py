@@ -66,7 +66,7 @@ def program_value(result: str) -> str:
 
 
 def read_number_reply(text: str) -> Reading:
-    """`text` is plain. The answer is an exact fraction, such as "3/4"."""
+    """The number that plain `text` concludes with, as an exact fraction such as "3/4"."""
     sentences = prose.sentences(prose.lowered(quantities.with_symbols(text)))
     if not sentences:
         return NO_ANSWER
@@ -120,7 +120,7 @@ def _unless_taken_back(announced: Reading, later: Reading | None, following: lis
 
 
 def _bare_first_line(sentences: list[str]) -> Reading | None:
-    """A bare number, and perhaps its working. A column of numbers is a list."""
+    """The answer of a reply that opens with a bare number. A column of numbers is a list, and no answer."""
     bare = NUMBER.fullmatch(sentences[0].rstrip(".").lstrip(_STRESS))
     if bare is None:
         return None
@@ -133,7 +133,7 @@ def _bare_first_line(sentences: list[str]) -> Reading | None:
 
 
 def _read_sentence(sentence: str, *, marked: bool, working: str = "") -> Reading | None:
-    """None where the sentence says nothing about the answer. `working` is the sentence before it."""
+    """A sentence's number, or None if it says nothing about the answer. `working` is the sentence before it."""
     if prose.UNDETERMINED.search(sentence) and not (marked and NUMBER.match(sentence)):
         return NO_ANSWER
     sentence = _without_reason(sentence)
@@ -179,7 +179,7 @@ def _follows(words: re.Pattern[str], number: re.Match[str]) -> bool:
 
 
 def _is_one_of_two(chosen: re.Match[str], numbers: list[re.Match[str]]) -> bool:
-    """As in "16 or 18"."""
+    """Whether the number is offered beside another, as in "16 or 18"."""
     for left, right in pairwise(numbers):
         if chosen.span() not in (left.span(), right.span()):
             continue

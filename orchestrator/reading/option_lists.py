@@ -42,7 +42,7 @@ def split_key(option: str) -> tuple[str, str] | None:
 
 
 def from_items(items: Sequence[str]) -> Choices:
-    """Letters are taken off only if the items have a whole run of them, or brackets: "A. Smith" may be a name."""
+    """A list's options. Their letters come off only as a whole run, or in brackets: "A. Smith" may be a name."""
     split = [pair for pair in map(split_key, items) if pair and pair[1]]
     keys = tuple(key for key, _ in split)
     is_a_run = set(keys) in map(set, _runs(len(items)))
@@ -54,7 +54,7 @@ def from_items(items: Sequence[str]) -> Choices:
 
 
 def in_order_of_keys(choices: Choices) -> Choices:
-    """An option such as "both A and B" needs the others to keep their letters."""
+    """The options in the order of their keys, since "both A and B" needs the others to keep their letters."""
     for run in _runs(len(choices.texts)):
         if set(run) == set(choices.keys):
             return Choices(tuple(choices.texts[choices.keys.index(key)] for key in run), tuple(run))
@@ -62,7 +62,7 @@ def in_order_of_keys(choices: Choices) -> Choices:
 
 
 def from_text(text: str) -> Choices | None:
-    """Of a cell such as "a ) 38 , b ) 27"."""
+    """The options in a cell such as "a ) 38 , b ) 27"."""
     if len(text) > _SEARCHED_CHARACTERS:
         return None
     text = _BAR_BEFORE_KEY.sub(" ", _DOUBLED_KEY.sub(r"\1", text))
@@ -74,7 +74,10 @@ def from_text(text: str) -> Choices | None:
 
 
 def inside_question(question: str) -> Choices | None:
-    """The last list. Numbers count only after words that ask for a choice, since problems number their facts too."""
+    """A question's last list of options.
+
+    Problems number their facts too, so a numbered list counts only after words that ask for a choice.
+    """
     ending = question[-_SEARCHED_CHARACTERS:]
     for marks in _candidate_marks(ending):
         runs = [_run_from(marks, first) for first in range(len(marks))]
@@ -97,7 +100,7 @@ def inside_question(question: str) -> Choices | None:
 
 
 def _are_parts(stem: str, texts: Sequence[str]) -> bool:
-    """Of a question with several: "(a) Find x. (b) Why?", "Find (a) x (b) y", or "(a) two cats and (b) a dog"."""
+    """Whether the items are parts of one question, and no options: "(a) Find x. (b) Why?", "Find (a) x (b) y"."""
     if texts[-2].endswith(" and"):
         return True
     if _ASKS_ALREADY.search(stem[-300:]):
@@ -129,7 +132,7 @@ def _starts_a_line(mark: re.Match[str]) -> bool:
 
 
 def _closes_a_bracket(mark: re.Match[str]) -> bool:
-    """As "1)" does in "7 (x - 1)"."""
+    """Whether a seeming key only closes a bracket, as "1)" does in "7 (x - 1)"."""
     has_no_opener = mark[0].endswith(")") and mark[2]
     if not has_no_opener:
         return False

@@ -39,7 +39,7 @@ def mentions_in(text: str) -> list[str]:
 
 
 def with_mentions_marked(text: str, keys: Sequence[str], options: Sequence[str]) -> str:
-    """`text` is plain. The result is in lower case."""
+    """Plain `text` in lower case, with one character in the place of each mention of an option."""
     text = _lowered_but_for_keys(_MENTION.sub("", text), keys)
     phrases = [_lowered_but_for_keys(prose.plain(option), keys).strip(" .") for option in options]
     # The longer text first, since it may hold a shorter one.

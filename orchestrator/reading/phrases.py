@@ -56,7 +56,7 @@ def normalised(text: str) -> str:
 
 
 def with_one_clock(text: str) -> str:
-    """1:58 a.m., 01:58AM and 1.58 am are all 1:58 am."""
+    """The text with one spelling for times of day: 1:58 a.m., 01:58AM and 1.58 am all become 1:58 am."""
     return _CLOCK_TIME.sub(lambda time: f"{time[1]}:{time[2] or '00'} {time[3].lower()}m", text)
 
 
@@ -89,7 +89,7 @@ def as_a_set(text: str) -> str:
 
 
 def is_a_list_of_roles(label: str) -> bool:
-    """As "Al is a knight, and Bo is a knave" is. Each clause names its person, so their order says nothing."""
+    """Whether it is like "Al is a knight, and Bo is a knave", whose clauses may come in any order."""
     clauses = [clause.strip(" .") for clause in _ITEM_BREAK.split(label) if clause.strip(" .")]
     return len(clauses) > 1 and all(map(_ROLE.fullmatch, clauses))
 
@@ -109,7 +109,7 @@ def lone_word(text: str) -> str | None:
 
 
 def read_phrase(text: str, accepted: Collection[str], key: Key = normalised) -> Reading:
-    """`text` is plain. Free text has no vocabulary to find an answer by, so the reader is told what is accepted."""
+    """The answer in plain `text`. Free text has no vocabulary to find one by, so the `accepted` ones are given."""
     text = prose.lowered(text)
     sentences = prose.sentences(text)
     if not sentences:

@@ -25,7 +25,7 @@ def parsed(code: str) -> ast.Module | int:
 
 
 def with_earlier_blocks(program: str, earlier: list[str]) -> str:
-    """Earlier blocks are put before the program until it has every name that it uses.
+    """The program, after as many earlier blocks as it needs to have every name that it uses.
 
     A program that stands alone gets none, since they are then drafts of it.
     """
@@ -49,7 +49,7 @@ def with_earlier_blocks(program: str, earlier: list[str]) -> str:
 
 
 def with_last_value_kept(program: str) -> str:
-    """A last line such as `total` or `solve()` becomes the answer, if the program gives none in another way."""
+    """The program with a last line such as `total` or `solve()` as its answer, if it gives none otherwise."""
     if _HAS_ITS_RESULT.search(program):
         return program
     tree = parsed(program)
@@ -94,7 +94,7 @@ def _used_names(tree: ast.AST) -> set[str]:
 
 
 def _needed_names(tree: ast.Module) -> set[str]:
-    """Those that it never binds, and those that it updates before it binds them."""
+    """The names that the code never binds, and those that it updates before it binds them."""
     needed = _used_names(tree) - _bound_names(tree)
     bound: set[str] = set()
     for statement in tree.body:

@@ -74,7 +74,7 @@ def _with_fences_for_tool_markers(reply: str, truncated: bool) -> str:
 
 
 def _python_blocks(fenced: Iterable[_Block]) -> list[str]:
-    """Those that hold code. One that is not labelled as Python must have a statement that prose would not."""
+    """The blocks that hold code. One that is not labelled as Python must have a statement that prose would not."""
     blocks = []
     for label, body, _ in fenced:
         if label not in _PYTHON_LABELS or len(body) > MAX_PROGRAM_CHARS:
@@ -108,7 +108,7 @@ def _fenced_blocks(text: str) -> Iterator[_Block]:
 
 
 def _does_something(code: str) -> bool:
-    """A lone word or literal in a Python block is an answer or an output, and no program."""
+    """Whether a Python block is a program. A lone word or literal in one is an answer or an output."""
     return bool(re.search(r"\w\(|^(?:while|for|try|with|raise|assert|del|class|def)\b", code, re.MULTILINE))
 
 

@@ -67,6 +67,7 @@ _LAST_COMPLETE = re.compile(rf"(?s).*(?:\n|[.!?] |(?<!\d)[.!?]$|{BOX_CLOSE})")
 
 
 def ends_of(text: str) -> str:
+    """The text, without its middle if it is very long."""
     if len(text) <= HEAD_CHARS + TAIL_CHARS:
         return text
     head, tail = text[:HEAD_CHARS], text[-TAIL_CHARS:]
@@ -133,14 +134,14 @@ def lowered(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    """Of lowered text. A marker that ends its line is joined to what it announces."""
+    """The sentences of lowered text. A marker that ends its line is joined to what it announces."""
     if "\n" in text:
         text = _BULLET.sub("", _LONE_MARKER.sub(lambda match: f"{(match[1] or match[2]).rstrip(':')}: ", text))
     return list(filter(None, map(str.strip, _SENTENCE_END.split(text))))
 
 
 def complete_sentences(text: str) -> str:
-    """Without a last sentence that was cut short: "mother" may have been going to be "mother-in-law"."""
+    """The text without a last sentence that was cut short: "mother" may be the start of "mother-in-law"."""
     match = _LAST_COMPLETE.match(text)
     return match[0] if match else ""
 

@@ -82,7 +82,7 @@ def value_in_context(number: re.Match[str]) -> Fraction | None:
 
 
 def written(number: re.Match[str]) -> str:
-    """That expression, with any % after it."""
+    """The expression that a match of NUMBER is part of, as it was written, with any % after it."""
     start, end = _expression_span(number)
     expression = _balanced(number.string, start, end)
     return f"{expression}%" if unit_at(number.string, end)[0] == "%" else expression
@@ -136,7 +136,7 @@ def plain_value(number: re.Match[str]) -> Fraction | None:
 
 @lru_cache(maxsize=1024)
 def value_of(label: str) -> Fraction | None:
-    """None unless the whole label is one number. That of "50%" is 50."""
+    """The value of a label that is one number, and else None. The value of "50%" is 50."""
     if label.isascii() and label.isdigit() and len(label) <= MAX_CHARACTERS:
         return Fraction(int(label))
     text = with_symbols(prose.plain(label)).replace(prose.BOX_OPEN, "").replace(prose.BOX_CLOSE, "")
@@ -161,7 +161,7 @@ def spelled(value: Fraction) -> str:
 
 
 def _expression_length(before: str) -> int:
-    """Of the expression that `before` ends with."""
+    """The length of the expression that `before` ends with."""
     joined = _EXPRESSION_BACKWARDS.match(before[::-1])
     return joined.end() if joined else 0
 

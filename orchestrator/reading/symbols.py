@@ -37,7 +37,7 @@ _DOUBT = re.compile(r"\b(?:not|or|either|maybe|perhaps|if)\b")
 
 
 def is_symbolic(label: str) -> bool:
-    """Whether its symbols carry its meaning, so that none may be dropped as punctuation."""
+    """Whether a label's symbols carry its meaning, so that none may be dropped as punctuation."""
     text = prose.unwrapped(label)
     if _MATHS_COMMAND.search(label) or _SUM_OF_WORDS.fullmatch(text) or formulas.is_formula(_bare(label)):
         return True
@@ -94,7 +94,7 @@ _matcher = lru_cache(maxsize=1024)(_Matcher)
 
 
 def read_symbols(text: str, labels: tuple[str, ...]) -> Reading:
-    """`text` is unwrapped but still has its Markdown. A right answer is given as its `label_key`."""
+    """The answer in `text`, which is unwrapped but still has its Markdown. A right one is its `label_key`."""
     match = _matcher(labels)
     text = _with_capitals_kept(text, labels)
     text = _ENDS_WITH_MARKER.sub(r"\1: ", _BOLD_MARKER.sub(r"\1:", prose.lowered(text)))
@@ -148,7 +148,7 @@ def _unwrappings(text: str) -> Iterator[str]:
 
 
 def _squeezed(text: str) -> str:
-    """Without spaces, except those that keep two numbers apart."""
+    """The text without spaces, except those that keep two numbers apart."""
     text = re.sub(r" (?!\d)|(?<!\d) ", "", " ".join(text.split()))
     for spelling, symbol in _SPELLINGS:
         if text != spelling:

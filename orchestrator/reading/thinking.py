@@ -69,7 +69,7 @@ def split_thinking(reply: str) -> tuple[str, str]:
 
 
 def without_thinking(reply: str) -> str:
-    """The same whether or not the provider sent the model's thinking apart."""
+    """What the model said, which is the same whether or not the provider sent its thinking apart."""
     turn, _ = first_turn(reply)
     return without_tokens(split_thinking(turn)[0]).strip()
 

@@ -60,7 +60,7 @@ def program_value(result: str) -> str:
 
 
 def read_truth_value(text: str, *, three_valued: bool) -> Reading:
-    """`text` is plain. Without `three_valued`, a reply that cannot tell gives no answer."""
+    """The verdict in plain `text`. Without `three_valued`, a reply that cannot tell gives no answer."""
     sentences = prose.sentences(prose.lowered(text))
     read = partial(_read_sentence, three_valued=three_valued)
     reading = conclusions.announced_answer(sentences, read) or _unannounced(sentences, read)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 
 def replace_whole(text: str, phrase: str, replacement: str) -> str:
-    """Not within a longer word, number or hyphenated term."""
+    """Replace the phrase, except within a longer word, number or hyphenated term."""
     # No pattern, since compiling one for each phrase would cost more than all the rest of the reading.
     if not phrase or phrase not in text:
         return text
@@ -18,7 +18,7 @@ def replace_whole(text: str, phrase: str, replacement: str) -> str:
 
 
 def _joins(outward: str, edge: str) -> bool:
-    """`outward` is the two characters beside the phrase, the nearer first."""
+    """Whether the phrase runs on into `outward`, the two characters beside it, of which the nearer is first."""
     nearer, further = outward[:1], outward[1:]
     if nearer.isalnum() or nearer in ("√", "^", "+", "#", "±"):
         return True

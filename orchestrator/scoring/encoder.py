@@ -71,7 +71,7 @@ class Encoder:
 
 
 def load_encoder(model: str) -> Encoder:
-    """`model` is a folder or a Hub name, with an ONNX export and a tokenizer.json."""
+    """The encoder in a folder or on the Hub. It needs an ONNX export and a tokenizer.json."""
     try:
         tokenizer, weights = _required(model, ("tokenizer.json",)), _required(model, _WEIGHTS)
         if model in _TOKEN_LIMITS:

@@ -54,10 +54,10 @@ class Judgement:
 
 
 class Scorer:
-    """Deals with refusals, truncation and thinking. What the answer is, and whether it is right, is its kind's."""
+    """Deals with refusals, truncation and thinking. The kind then finds the answer, and says whether it is right."""
 
     def __init__(self, equivalents: Mapping[str, Sequence[str]] = MappingProxyType({})) -> None:
-        """`equivalents` gives, for a label, more words that match it at the second level."""
+        """`equivalents` gives, for a label, more words that are right, with the outcome `relational`."""
         self._equivalents = tuple((label, tuple(words)) for label, words in equivalents.items())
 
     def reply(self, target: Target, text: str, *, truncated: bool = False, refused: bool = False) -> Judgement:
@@ -98,7 +98,7 @@ class Scorer:
         truncated: bool = False,
         refused: bool = False,
     ) -> Judgement:
-        """`status` is None where the reply held no program."""
+        """Judge the run of a reply's program. `status` is None where the reply held no program."""
         if refused:
             return Judgement("refused")
         kind, target = _kind_of(target), self._with_equivalents(target)
@@ -118,7 +118,7 @@ class Scorer:
 
 
 def is_right(target: Target, answer: str) -> bool:
-    """Of an answer in its canonical form."""
+    """Whether an answer in its canonical form is correct."""
     return _judge(_kind_of(target), target, Reading(answer, words=answer)).correct
 
 
@@ -175,7 +175,7 @@ def _concluded(reading: Reading, said: str, thought: str) -> bool:
 
 
 def _is_still_thinking(thought: str) -> bool:
-    """Whether it voices a doubt after its last announced answer, or else in its last sentence."""
+    """Whether the thinking voices a doubt after its last announced answer, or else in its last sentence."""
     ending = thought[-_LAST_THOUGHT_CHARS:].lower().rstrip()
     last = _LAST_THOUGHT.match(ending)
     return bool(_DOUBT.search(ending, last.start(last.lastindex or 0) if last else 0))

@@ -15,7 +15,7 @@ _SCORER = Scorer()
 
 
 def earns_reward(target: Target, truth: str, prompt: str, reply: str) -> bool:
-    """`truth` is the label as a reply would state it."""
+    """Whether the reply is right, with one answer and no echo. `truth` is the label as a reply would state it."""
     if _OPENS_THINKING.search(prompt[-20:]):
         reply = f"<think>{reply}"
     said = without_thinking(reply)
@@ -28,7 +28,7 @@ def earns_reward(target: Target, truth: str, prompt: str, reply: str) -> bool:
 
 
 def _is_echo(said: str, truth: str, prompt: str) -> bool:
-    """At k = 1 a story states its answer, so a copy of it would be right."""
+    """Whether the reply only copies the prompt. At k = 1 a story states its answer, so a copy would be right."""
     if len(_FINAL_ANSWER.sub("", said).split()) <= len(truth.split()):
         return False
     return all(sentence.strip() in prompt for sentence in reversed(_SENTENCE_END.split(said)))

@@ -21,7 +21,7 @@ class Metric(Protocol):
 
 
 def load_metric(name: str, model: str | None = None) -> Metric:
-    """`model` is a Hub name or a folder. Raises ServiceError, with the reason, where it cannot be had."""
+    """A metric by name. `model` is a Hub name or a folder. Raises ServiceError if it cannot be loaded."""
     if name not in METRICS:
         raise InputError(f"'{name}' is not a metric.{suggestion(name, METRICS)} Choose from {', '.join(METRICS)}.")
     if name == "rouge2":

@@ -19,7 +19,7 @@ class Clustered:
 
     @classmethod
     def of(cls, values: Floats, clusters: Codes) -> "Clustered":
-        """`clusters` numbers each value's cluster. A value that is NaN is left out."""
+        """The mean of `values`, where `clusters` numbers each one's cluster. A value that is NaN is left out."""
         known = ~np.isnan(values)
         if not known.any():
             return cls(math.nan, 0, 0, 0)
@@ -30,7 +30,7 @@ class Clustered:
 
     @classmethod
     def of_totals(cls, totals: Floats, weights: Floats, times: Codes) -> "Clustered":
-        """From each cluster's sum of values and its weight. `times` counts the clusters that are alike."""
+        """The mean from each cluster's sum and weight. `times` counts the clusters that are alike."""
         weight = float(times @ weights)
         mean = float(times @ totals) / weight
         return cls(mean, float(times @ (totals - mean * weights) ** 2), weight, int(times.sum()))

@@ -17,7 +17,7 @@ class Measurement(NamedTuple):
 
 
 def predict_at(measured: Sequence[Measurement], k: int) -> float:
-    """The means nearest to k, carried to it by a power of k between 0 and 1. It needs one mean."""
+    """The value at k, from the nearest measurements, each scaled by a power of k between 0 and 1."""
     positive = [each for each in measured if each.value > 0]
     if not positive:
         return 0

@@ -80,7 +80,7 @@ class Horizon:
 
 
 def threshold_for(chance: float, *, is_guess: bool = False) -> float:
-    """Where a model that otherwise guesses really solves half.
+    """The accuracy at which a model that otherwise guesses really solves half.
 
     `chance` is what a uniform guess among the options scores if `is_guess`, and otherwise the commonest label.
     """
@@ -129,7 +129,7 @@ class Fit:
         self._weigh(np.union1d(self._edges, fine))
 
     def quantile(self, share: float) -> float:
-        """Of the horizon. It may lie outside the k that were asked: good for choosing the next k, not for showing."""
+        """A quantile of the horizon. It may lie outside the k asked, so use it to choose a k, and never show it."""
         return math.exp(np.interp(share, self._cumulative, self._edges))
 
     def share_below(self, k: float) -> float:
@@ -152,7 +152,7 @@ class Fit:
         return float(low), float(high)
 
     def accuracy_at(self, ks: Sequence[float]) -> list[float]:
-        """On the likeliest curve through the median horizon. It is good near the horizon only."""
+        """The accuracy at each k, on the likeliest curve through the median horizon. It is good only near that."""
         log_horizon = math.log(self.quantile(0.5))
         distances = log_horizon - np.log(ks)
         node, beyond = node_of(distances)
@@ -253,7 +253,7 @@ class Fit:
         self._cumulative: Floats = np.append(0, np.cumsum(weights)) / weights.sum()
 
     def _likelihoods(self, candidates: Floats) -> tuple[list[Floats], Floats]:
-        """Of each side, by candidate, slope and plateau; and the logarithm of the factor that was taken out of both."""
+        """Each side's likelihood by candidate, slope and plateau, and the log of the factor taken out of both."""
         distances = candidates[:, None] - self._log_k
         node, beyond = node_of(distances)
         # Each answer is shared between the two nodes around it, in a row of: before or after, right or wrong, node.

@@ -50,7 +50,7 @@ class Side:
 
 @lru_cache(maxsize=32)
 def sides(threshold: float) -> tuple[Side, Side]:
-    """That of the k before the horizon, and that of the k beyond it."""
+    """The curves on each side: for the k before the horizon, and for the k beyond it."""
     return _side(threshold, 1, _CEILINGS), _side(threshold, -1, _FLOORS)
 
 
@@ -71,7 +71,7 @@ def given_other_side(likelihood: Floats, log_horizons: Floats) -> Floats:
 
 @lru_cache
 def _slope_prior(median: float, sd: float) -> Floats:
-    """By the slopes of both sides."""
+    """The joint prior of the two sides' slopes."""
     usual = np.exp(-((np.log(_SMOOTH_SLOPES / median) / sd) ** 2) / 2)
     smooth = (1 - _ANY_SLOPE) * usual / usual.sum() + _ANY_SLOPE / len(usual)
     each = np.append(smooth * (1 - sum(_CLIFFS.values())), list(_CLIFFS.values()))

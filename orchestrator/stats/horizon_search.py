@@ -53,12 +53,14 @@ _BATCHED = _Pace(dict.fromkeys((1, 4, 16, 64), 6), {2: 6, 4: 6, 8: 6}, least_cal
 
 @dataclass(frozen=True)
 class Round:
+    """What a search asks next, or why it has stopped."""
+
     calls: Mapping[int, int] = field(default_factory=dict)  # to make next, by k
     stopped: str | None = None  # a key of REASONS, where there are none
     horizon: Horizon | None = None  # so far
 
     def within(self, calls_left: int, reason: str) -> "Round":
-        """A cap leaves a part of the round that a higher cap would ask, so raising it wastes nothing."""
+        """The round cut to `calls_left`. A higher cap would ask the same calls, so raising it wastes nothing."""
         if self.stopped or sum(self.calls.values()) <= calls_left:
             return self
         if calls_left <= 0:
@@ -89,7 +91,7 @@ class HorizonSearch:
         return "max_calls" if self.max_calls else "gave_up"
 
     def next_round(self, levels: Sequence[Level], overlap: float = 1, closed: Mapping[int, str] | None = None) -> Round:
-        """`closed` holds the k at which no more can be asked, each with the reason to give if that ends the search."""
+        """What to ask next. `closed` has the k that can take no more, each with its reason for stopping."""
         closed = closed or {}
         calls_left = self.most_calls - sum(level.calls + level.failed for level in levels)
         wall, wall_reason = _wall(levels)
@@ -191,7 +193,7 @@ class HorizonSearch:
             self._aim_at_crossing(choice, fit)
 
     def _aim_at_crossing(self, choice: "_Choice", fit: Fit) -> None:
-        """A round has a k on either side of the horizon, however far apart the values of k are."""
+        """Add calls at the horizon and on either side of it, however far apart the values of k are."""
         low, high = fit.interval
         before, centre, after = (fit.quantile(share) for share in _AIMS)
         below = self._ks[self._ks <= centre].max(initial=self._ks[0])
@@ -237,7 +239,7 @@ class _Choice:
                 self._room[place] -= capacities[place] if level.k in closed else level.calls + level.failed
 
     def add(self, ideal: float, calls: int, within: tuple[float, float] = (0, math.inf), slack: float = 1) -> None:
-        """At the nearest k that has room, and what is left over at the next. Any within `slack` is as near."""
+        """Add calls at the nearest k with room, and the rest at the next. Any k within `slack` counts as nearest."""
         start, end = np.searchsorted(self._ks, within[0]), np.searchsorted(self._ks, within[1], side="right")
         ks, room = self._ks[start:end], self._room[start:end]
         distances = np.abs(np.log(ks / ideal))
@@ -253,7 +255,7 @@ class _Choice:
             calls -= taken
 
     def _plainest(self, ks: NDArray[np.int64], distances: NDArray[np.float64]) -> int:
-        """One that was asked before, or else the roundest, which other models' searches may ask too."""
+        """The place of a k that was asked before, or else of the roundest, which other searches may ask too."""
         roundness = (ks[:, None] % [5, 10, 50, 100, 500, 1000] == 0).sum(axis=1)
         was_asked = np.isin(ks, list(self._asked))
         return int(np.lexsort((distances, -roundness, ~was_asked))[0])

@@ -39,7 +39,7 @@ class PairedTest:
     differing: int  # the clusters in which the sides differ
 
     def p_value(self, *, watched: bool = False) -> float:
-        """Two-sided. `watched`: the sweep looked again and again, so the test is that of the confidence sequence."""
+        """The two-sided p-value. A `watched` sweep looked again and again, so it uses the confidence sequence."""
         if self.clusters < 2 or not self.differing:
             return 1.0
         if watched:

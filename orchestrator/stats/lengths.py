@@ -39,7 +39,7 @@ class Fall:
 
 
 def mean_at(means: Sequence[Mean], k: float) -> float | None:
-    """On a power law through the k on either side of `k`, and any others near it. None outside the k measured."""
+    """The mean at k, on a power law through the measured k around it. None outside the k measured."""
     ks = [mean.k for mean in means]
     if not ks or not min(ks) <= k <= max(ks):
         return None

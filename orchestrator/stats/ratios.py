@@ -13,7 +13,7 @@ _LEAST_LOG_SE = 0.03  # of a horizon whose interval lies wholly outside the k th
 
 @dataclass(frozen=True)
 class Ratio:
-    """Of a over b. An end is None where a horizon's interval is open on that side."""
+    """Horizon a over horizon b. An end is None where a horizon's interval is open on that side."""
 
     ratio: float | None  # None unless both have a figure
     ci_low: float | None
@@ -31,7 +31,7 @@ def centre(found: Horizon) -> float | None:
 
 
 def ratio_of(a: Horizon, b: Horizon) -> Ratio:
-    """A normal test. Each end of the interval takes the sides of the two intervals that pull that way."""
+    """The ratio, with a normal test. Each end of its interval uses the sides of the two that pull that way."""
     centre_a, centre_b = centre(a), centre(b)
     if centre_a is None or centre_b is None:
         return Ratio(None, None, None, 1.0)

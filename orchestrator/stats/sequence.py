@@ -14,7 +14,7 @@ def sequence_z(clusters: float, error_rate: float) -> float:
 
 
 def sequence_interval(difference: float, se: float, clusters: int, error_rate: float) -> tuple[float, float]:
-    """It needs two clusters."""
+    """The interval of a difference in accuracy. It needs two clusters."""
     margin = sequence_z(clusters, error_rate) * _padded(se, clusters)
     return max(difference - margin, -1), min(difference + margin, 1)
 

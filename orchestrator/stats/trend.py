@@ -10,7 +10,7 @@ _LONGEST_WAIT = 30  # runs between a change and the one that shows it
 
 @dataclass(frozen=True)
 class Change:
-    """By places in the series."""
+    """A change in a series, by the places at which it began and was found."""
 
     began: int
     found: int
@@ -18,7 +18,7 @@ class Change:
 
 
 def changes(values: Sequence[float], errors: Sequence[float], false_alarms: float) -> list[Change]:
-    """`false_alarms` is the chance that a series with no change ever shows one, however long it grows.
+    """Each change. `false_alarms` is the chance that a steady series ever shows one, however long it grows.
 
     Each figure is judged by those before it, so a later run never takes back what was found.
     """
@@ -42,7 +42,7 @@ def changes(values: Sequence[float], errors: Sequence[float], false_alarms: floa
 
 
 def _share_of_look(look: int) -> float:
-    """These add up to 1, and fall off slowly enough to leave some for a run years from now."""
+    """A look's share of the false alarms. They add up to 1, and leave some for a run years from now."""
     return math.log(2) * (1 / math.log(look + 1) - 1 / math.log(look + 2))
 
 

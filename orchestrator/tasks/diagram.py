@@ -35,7 +35,7 @@ class Diagram:
     def arrow(
         self, start: Point, end: Point, look: Look, words: str = "", *, bend: float = 0, is_dashed: bool = False
     ) -> None:
-        """`bend` pulls its middle down."""
+        """Draw an arrow with its words. `bend` pulls its middle down."""
         (x1, y1), (x2, y2) = start, end
         x, y = (x1 + x2) / 2, (y1 + y2) / 2
         path = _add(self._arrows, "path", d=f"M{x1} {y1} Q{x} {y + bend} {x2} {y2}", fill="none", stroke=_COLOURS[look])
@@ -57,6 +57,6 @@ def _add(parent: ElementTree.Element, tag: str, **attributes: object) -> Element
 
 
 def _shortened(name: str) -> str:
-    """XML cannot hold control characters."""
+    """A name that fits its box, without the control characters that XML cannot hold."""
     name = "".join(filter(str.isprintable, name))
     return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"

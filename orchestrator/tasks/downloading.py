@@ -11,7 +11,7 @@ TIMEOUT_S = 20
 
 
 def fetch(url: str, sha256: str, kept: Path) -> Path:
-    """`kept`, once it holds the content with that hash."""
+    """Download `url` to `kept`, unless that already holds the content with this hash."""
     try:
         if kept.is_file() and hashlib.sha256(kept.read_bytes()).hexdigest() == sha256:
             return kept

@@ -31,7 +31,7 @@ def _metadata(row: Row, file: str) -> RowMetadata:
 
 
 def _offered(row: Row) -> tuple[str, ...]:
-    """The prompt must not depend on which labels these few rows happen to have."""
+    """The labels that the source offered, since the prompt must not depend on which these few rows have."""
     stated = row_values.text(row, "open_labels").lower()
     # A file without that column has open labels only if it came from `lineage`.
     if stated == "true" or (not stated and row_values.text(row, "dataset") == "lineage"):
@@ -40,7 +40,7 @@ def _offered(row: Row) -> tuple[str, ...]:
 
 
 def _recorded(row: Row) -> tuple[str, Problem] | None:
-    """None for a row without `given`, which is read as any other."""
+    """The kind and problem that a row records. None for a row without `given`, which is read as any other."""
     if "given" not in row.cells:
         return None
     name, given = row_values.text(row, "kind"), row_values.mapping(row, "given")

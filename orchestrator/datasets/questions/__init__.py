@@ -1,0 +1,1 @@
+"""Question files: a row for each problem, with its answer."""

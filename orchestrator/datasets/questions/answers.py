@@ -61,7 +61,7 @@ class FirstAnswers:
 
 
 def answers(row: Row, column: str, lists: ListMeaning) -> tuple[str, ...]:
-    """Each one that is right."""
+    """Every answer that a row gives as right."""
     value = row.cells.get(column)
     if isinstance(value, str) and value.isascii() and value.isalnum():
         return (value,)
@@ -86,7 +86,7 @@ def is_a_list(value: Any) -> bool:
 
 
 def meaning_of_lists(rows: Iterable[Row], columns: Columns, *, keep_text: bool) -> ListMeaning:
-    """Lists are alternatives, unless most look like the parts of one answer. The user must then say.
+    """What a listed answer means: alternatives, unless most look like parts of one. The user must then say.
 
     With `keep_text`, text that spells a list is one answer as it is written.
     """
@@ -112,7 +112,7 @@ def meaning_of_lists(rows: Iterable[Row], columns: Columns, *, keep_text: bool) 
 
 
 def refuse_placeholders(labels: Iterable[str], column: str, first: Row) -> None:
-    """Hidden test sets have the same stand-in for every label."""
+    """Refuse a hidden test set, which has the same placeholder for every label."""
     if all(label in _PLACEHOLDERS.get(column, ()) for label in labels):
         advice = "Name a split that has its labels, such as validation. If this is the answer, set `kind`."
         raise InputError(f"Every {column} is a placeholder, so they seem to be withheld. {advice}", first.where)
@@ -152,7 +152,7 @@ def _listed(row: Row, column: str, value: Any) -> list[str]:
 
 
 def _without_assertion(row: Row, column: str, label: str) -> str:
-    """promptfoo's `__expected` starts with how it is checked."""
+    """The label without the assertion that promptfoo's `__expected` starts with."""
     assertion = _ASSERTION.fullmatch(label) if column == "expected" else None
     if assertion is None:
         return label

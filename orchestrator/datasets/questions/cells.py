@@ -21,7 +21,7 @@ _PLAIN_K = re.compile(r"[1-9][0-9]{0,8}")
 
 
 def question(row: Row, column: str) -> str:
-    """Of a chat, all that precedes the reply to its last question. Earlier turns keep their speakers."""
+    """A row's question. Of a chat it is all that precedes the last reply, and earlier turns keep their speakers."""
     value = row.cells.get(column)
     turns = None if isinstance(value, str) and not value.startswith("[") else chats.turns_in(value)
     if turns is None:
@@ -39,7 +39,7 @@ def question(row: Row, column: str) -> str:
 
 
 def story(row: Row, column: str) -> str:
-    """A list of sentences is one story, and a list of lists a table."""
+    """A row's story. A list of sentences is one story, and a list of lists a table."""
     value = row.cells.get(column)
     if isinstance(value, dict):
         return _as_json(row, column, value)
@@ -70,7 +70,7 @@ def _as_json(row: Row, column: str, value: dict[str, Any]) -> str:
 
 
 def choices(row: Row, columns: tuple[str, ...]) -> Choices | None:
-    """None where the row has no options."""
+    """A row's options, or None where it has none."""
     if not any(map(row.cells.get, columns)):
         return None
     found: Choices | None
@@ -120,7 +120,7 @@ def _from_one_cell(row: Row, column: str) -> Choices | None:
 
 
 def _between_commas(text: str) -> Choices | None:
-    """Where some commas have a space and others none, only one sort parts the options: "1,000, 2,000"."""
+    """The options between commas. If only some have a space, one sort alone parts them: "1,000, 2,000"."""
     if text.startswith(("[", "{")):  # a list that is damaged
         return None
     spaced = re.split(r",\s+", text)

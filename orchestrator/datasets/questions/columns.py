@@ -42,7 +42,7 @@ def _line_for(missing: str, column: str) -> str:
 
 
 def shape_of(columns: Collection[str], mapping: ColumnMap) -> Shape | None:
-    """One that reads back our own rows goes first, since those have the columns of several."""
+    """The shape that fits and knows the most columns, since our own sampled rows have those of several."""
     fitting = [shape for shape in SHAPES.built_in.values() if shape.fits(columns)]
     if mapping.question and mapping.answer:  # the user reads the file in a way of their own
         fitting = [shape for shape in fitting if not shape.adds]
@@ -85,7 +85,7 @@ class Columns:
 
     @classmethod
     def of(cls, table: DataTable, mapping: ColumnMap, shape: Shape | None) -> "Columns":
-        """`table` is as `shape` adapted it."""
+        """Find each part's column, in a table that `shape` has already adapted."""
         # A column that the user gave a part is not also taken for what its name usually means.
         parts = [*(mapping.context or ()), *(mapping.choices or ()), *mapping.ignore, mapping.question, mapping.answer]
         taken = set(map(column_name, filter(None, parts)))
@@ -138,7 +138,7 @@ def _refuse_a_gap(options: tuple[str, ...], file: str) -> None:
 
 
 def _refuse_misspelled_story(columns: Collection[str], mapping: ColumnMap, file: str) -> None:
-    """Read without its stories, a file would run and every answer would be a guess."""
+    """Refuse a column such as `contxt`. Without its stories, a file would run and every answer be a guess."""
     for column in columns:
         meant = difflib.get_close_matches(column, names.SURE_STORIES, 1, _TYPO_LIKENESS)
         if meant and column not in map(column_name, mapping.headings()):

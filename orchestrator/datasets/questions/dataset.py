@@ -94,7 +94,7 @@ class _Index:
             part.by_k[sample.k].add(self.samples.append(sample_fields(sample)), self._seed, sample.sample_id)
 
     def take(self, part: _Part) -> dict[int | None, Sequence[int]]:
-        """For each k, the first in a seeded order that pass `only`. No more labels are checked than that needs."""
+        """For each k, the places of the first samples in a seeded order that pass `only`. No more are checked."""
         taken: dict[int | None, Sequence[int]] = {}
         for k, shuffle in part.by_k.items():
             places = shuffle.drain()

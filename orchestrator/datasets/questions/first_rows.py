@@ -26,7 +26,7 @@ _QUESTION_ENDING = 500  # characters
 
 
 def is_a_tag(value: Any) -> bool:
-    """A number, a code or a file's name, such as 12, v2 or a.pdf."""
+    """Whether it is a number, a code or a file's name, such as 12, v2 or a.pdf."""
     return isinstance(value, bool) or (isinstance(value, str) and _TAG.fullmatch(value.strip()) is not None)
 
 
@@ -41,7 +41,7 @@ class FirstRows:
         self.rows = list(islice(table.rows, _ROWS))
 
     def question(self, columns: Collection[str]) -> str:
-        """A `query` is the question where it is a sentence. Otherwise it names two people, and no column asks."""
+        """The question's column. A `query` is one if it holds sentences, and otherwise names two people."""
         if "instruction" in columns and names.first_of(names.QUESTIONS, columns) == "input":
             return "instruction"  # Alpaca's layout, where `input` is what the instruction is about
         if "question" in columns or "query" not in columns:
@@ -85,7 +85,7 @@ class FirstRows:
         return ()
 
     def options_with_a_gap(self, columns: Collection[str], question: str, answer: str) -> tuple[str, ...]:
-        """Such as a, b and d. The one between may have been lost, or be under another name."""
+        """Columns of options such as a, b and d. The missing one may be lost, or be under another name."""
         for family in names.option_columns_with_a_gap(columns):
             pointing = sum(_points_at_one(row, family, question, answer) for row in self.rows)
             if family[0].startswith(_ONLY_EVER_OPTIONS) or 2 * pointing > len(self.rows):
@@ -98,7 +98,7 @@ class FirstRows:
         return 2 * asking > len(endings)
 
     def has_letters_without_options(self, shown: Collection[str], answer: str) -> bool:
-        """Every answer is a letter that the model would never see."""
+        """Whether every answer is a letter that the model would never see."""
         for row in self.rows:
             letter = bare_key(_written(row, answer)) or ""
             if letter not in tuple("ABCDE"):
@@ -113,7 +113,7 @@ class FirstRows:
         return not all(is_a_tag(row.cells[column]) or is_repeated_in(row, column, [question]) for row in filled)
 
     def _all(self, column: str, holds: Callable[[str], bool]) -> bool:
-        """Of the rows that have a value, if any has."""
+        """Whether `holds` is true of every value in the column, and there is at least one."""
         values = [_written(row, column) for row in self.rows if column in row.cells]
         return bool(values) and all(map(holds, values))
 

@@ -1,4 +1,4 @@
-"""An id for every row, which adding a row or mending a label leaves as it was."""
+"""An id for every row, which stays the same when a row is added or a label is corrected."""
 
 from collections.abc import Iterator
 from pathlib import PurePath
@@ -9,7 +9,7 @@ from orchestrator.files.spool import Spool
 
 
 def with_ids(samples: Spool[DraftSample], *, several_files: bool) -> Iterator[tuple[DraftSample, str, str | None]]:
-    """Each sample with an id of its own, and its template if it has one."""
+    """Yield each sample with a unique id, and with its template if it has one."""
     uses, reserved, in_file = (CompactCounter(len(samples)) for _ in range(3))
 
     def own_id(sample: DraftSample) -> str:

@@ -71,7 +71,7 @@ def first_of(names: Collection[str], columns: Collection[str]) -> str | None:
 
 
 def answer_column(columns: Collection[str]) -> str | None:
-    """As a last resort, MATH's `solution` or Alpaca's `output`."""
+    """The column of the answers. As a last resort it is MATH's `solution` or Alpaca's `output`."""
     last_resorts = ("solution", "output") if "instruction" in columns else ("solution",)
     return first_of((*ANSWERS, *last_resorts), columns)
 
@@ -93,7 +93,7 @@ def is_known_leak(column: str) -> bool:
 
 
 def option_columns(columns: Collection[str]) -> tuple[str, ...]:
-    """A run such as a, b, c or option_1, option_2."""
+    """The columns that hold an option each: a run such as a, b, c or option_1, option_2."""
     for series in _OPTION_SERIES:
         run = tuple(takewhile(columns.__contains__, series))
         if len(run) > 1:

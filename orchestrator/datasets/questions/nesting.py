@@ -13,7 +13,7 @@ _NOT_OF_A_TRAINING_ROW = frozenset((*names.ANSWERS, "model", "model_name", "resp
 
 
 def flat_records(record: Document) -> Iterator[Document]:
-    """One for each question, with what the records round it say: MuSR's `questions`, SQuAD's `qas`, ARC's `stem`."""
+    """A record for each nested question, with the fields round it: MuSR's `questions`, SQuAD's `qas`, ARC's `stem`."""
     data = record.data
     question = data.get("question")
     if isinstance(question, dict) and "stem" in question:

@@ -155,11 +155,11 @@ class QuestionReader:
 
     @property
     def rows(self) -> Iterable[Row]:
-        """Those that it reads, which leaves out any that were published without a label."""
+        """The rows that are read, which leaves out any that were published without a label."""
         return self._table.rows
 
     def __iter__(self) -> Iterator[DraftSample]:
-        """One for every row. A file has one wording: that of a row's own kind would say what its label is like."""
+        """A sample for each row. Mixed kinds share one wording, since a kind's own would hint at the label."""
         for sample in self._read:
             if self._survey.mixes_kinds and sample.kind != GENERAL_KIND and sample.offered is None:
                 *fields, given = sample.problem_fields

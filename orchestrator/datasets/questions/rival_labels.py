@@ -101,5 +101,5 @@ def _form(value: str) -> str:
 
 
 def _numbers_a_class(column: str, value: str, label: str) -> bool:
-    """As the Hub's CLUTRR has 3 in `target` for the word in `target_text`."""
+    """Whether the value is the label's class number, as in the Hub's CLUTRR, which has 3 in `target`."""
     return column in _NUMBERED_CLASSES and value.isdigit() and _form(label) in ("text", "letter")

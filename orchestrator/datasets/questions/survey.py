@@ -22,7 +22,7 @@ def has_words(story: str) -> bool:
 
 
 def _states(text: str, label: str) -> bool:
-    """Whether it ends as a worked solution with that label does."""
+    """Whether the text ends as a worked solution with that label does."""
     ending = text[-len(label) - _MARKER_CHARACTERS :]
     return label in ending and ending != label and final_answer(ending) == label
 
@@ -41,6 +41,8 @@ class _Rows:
 
 
 class Survey:
+    """Counts, as rows are read, what the notes on their file will say."""
+
     def __init__(self, table: DataTable, unclaimed_kind: str) -> None:
         self._table = table
         self._unclaimed_kind = unclaimed_kind

@@ -20,7 +20,7 @@ def question_table(file: DataFile, mapping: ColumnMap | None) -> DataTable:
 
 
 def adapted(table: DataTable, shape: Shape | None) -> DataTable:
-    """With the usual columns that `shape` makes, and without the rows that it finds unlabelled."""
+    """The table with the usual columns that `shape` makes, and without the rows that it finds unlabelled."""
     if shape is None or shape.adapt is None:
         return table
     columns = list(dict.fromkeys([*table.columns, *shape.adds]))

@@ -38,7 +38,7 @@ _ROWS_COMPARED = 500
 
 
 def check_unread(table: DataTable, columns: Columns, mapping: ColumnMap, *, has_kind: bool) -> list[str]:
-    """Returns notes on those that are safe to leave."""
+    """Refuse unread columns that may be part of the problem, and return a note on the others."""
     known = columns.read | _EXPECTED | set(map(column_name, mapping.ignore))
     if columns.shape:
         known.update(columns.shape.adds)
@@ -75,7 +75,7 @@ def _is_harmless(column: str) -> bool:
 
 
 def _holding_a_problem(table: DataTable, in_doubt: list[str], shown: Collection[str]) -> list[str]:
-    """Those of which a third of the values say something that the `shown` columns do not."""
+    """The columns in which a third of the values say something that the `shown` columns do not."""
     if not in_doubt:
         return []
     filled, wordy = Counter[str](), Counter[str]()
@@ -108,7 +108,7 @@ def _telling_rows_apart(table: DataTable, in_doubt: list[str], columns: Columns)
 
 
 def _holds_the_label(table: DataTable, column: str, columns: Columns) -> bool:
-    """In most rows. Under the name of a story it may do so by right, unless it has the question too."""
+    """Whether most of the column's values hold their row's label. A story may, unless it has the question too."""
     rows = [row for row in islice(table.rows, _ROWS_COMPARED) if row.cells.get(column)]
     holding = 0
     for row in rows:
@@ -120,7 +120,7 @@ def _holds_the_label(table: DataTable, column: str, columns: Columns) -> bool:
 
 
 def _lists_nothing(row: Row, column: str) -> bool:
-    """A list that has the label among its items may be the options."""
+    """Whether the cell is no list. A list that has the label among its items may be the options."""
     value = row.cells[column]
     return names.names_a_worked_solution(column) or not (isinstance(value, list | dict) or str(value).startswith("["))
 
@@ -165,7 +165,7 @@ def _options_not_found(candidates: list[str], mapping: ColumnMap) -> str:
 
 
 def _refusal(suspects: list[str], leaking: list[str], table: DataTable, columns: Columns, mapping: ColumnMap) -> str:
-    """A column that has the answer in it, or is named as a working is, is never offered as the story."""
+    """The message for unread columns. One that may hold the answer is never offered as the story."""
     unsafe = [column for column in suspects if column in leaking or names.names_a_worked_solution(column)]
     safe = [column for column in suspects if column not in unsafe]
     if not safe:

@@ -73,7 +73,7 @@ def is_a_sentence(label: str) -> bool:
 
 
 class LabelCheck:
-    """Is shown each row whose label is free text."""
+    """Refuses labels that no reply could match. It is given each row whose label is free text."""
 
     def __init__(self, column: str, other_columns: list[str], *, is_a_last_resort: bool) -> None:
         """A column such as `solution` or `output` is a last resort, and is trusted less than `answer`."""
@@ -106,7 +106,7 @@ class LabelCheck:
 
 
 def _can_be_matched(entry: QuestionRow) -> bool:
-    """As a span of the story can, or its words in another order, or "Al is a knight, and Bo is a knave"."""
+    """Whether a reply could match a long label: one made of the problem's own words, or a list of roles."""
     if phrases.is_a_list_of_roles(entry.answer):
         return True
     shown = set(re.findall(r"\w+", f"{entry.story} {entry.question}".lower()))

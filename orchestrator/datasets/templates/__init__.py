@@ -1,0 +1,1 @@
+"""Template files: stories with placeholders, which are filled to make samples."""

@@ -45,7 +45,7 @@ class Slots:
 
 
 def fillings(slots: Slots, seed: int, label: str) -> Iterator[Filling]:
-    """Every different filling once. None depends on how many follow it."""
+    """Yield every different filling once. None depends on how many follow it."""
     seen: set[int] = set()
     for variation in range(slots.capacity()):
         for attempt in itertools.count():

@@ -54,7 +54,7 @@ class Item:
         return self._answer.labels(self._options)
 
     def unseen_placeholders(self) -> list[str]:
-        """Those of the answer that neither the story nor the question shows."""
+        """The answer's placeholders that neither the story nor the question shows."""
         return [name for name in placeholders(self._answer.term) if name not in self._shown]
 
     def slots(self, name_set: NameSet) -> Slots:
@@ -100,7 +100,7 @@ class Item:
         return LabelQuestion(self._question.truth, self._options)
 
     def _genders_of(self, people: Iterable[str]) -> dict[str, Gender]:
-        """Of those who are drawn from a list of one gender."""
+        """The gender of each person who is drawn from a list of one gender."""
         genders = {}
         for person in people:
             for name in placeholders(person):

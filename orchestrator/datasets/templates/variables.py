@@ -24,7 +24,7 @@ def shipped_variables() -> Lists:
 
 
 def lists_for(context: Context, question: Question, defaults: Lists) -> Lists:
-    """A question's lists override its context's, and those the defaults."""
+    """The lists that a question draws from. Its own override its context's, and those the defaults."""
     own = [question.variables, context.variables]
     if context.wildcard:
         own = [_as_wildcard(variables) for variables in own]

@@ -48,7 +48,7 @@ def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
 
 
 def _error_rate(models: int) -> float:
-    """The best model has that many chances less one to be dropped wrongly, each on one side of an interval."""
+    """Each pair's error rate. Every other model is one chance, on one side, to drop the best wrongly."""
     return min(ERROR_RATE, 2 * ERROR_RATE / (models - 1))
 
 

@@ -38,7 +38,7 @@ class Gap:
 
 
 def gap_between(a: Prefix, b: Prefix, error_rate: float = ERROR_RATE) -> Gap:
-    """a - b"""
+    """The accuracy of a less that of b."""
     shared = min(len(a.sample_scores), len(b.sample_scores))
     found = Clustered.of(a.sample_scores[:shared] - b.sample_scores[:shared], a.clusters[:shared])
     if found.clusters < 2:
@@ -61,7 +61,7 @@ def next_look(goal: Goal, shortest: Prefix) -> int:
 
 
 def pairs_needed(goal: Goal, half_width: float, error_rate: float = ERROR_RATE) -> float:
-    """For two typical models."""
+    """The samples that two typical models must both answer for an interval of that half-width."""
     pairs = float(_BATCH_ROUND if goal.few_rounds else FIRST_LOOK)
     while sequence_z(pairs, error_rate) * math.sqrt(_TYPICAL_DISAGREEMENT / pairs) > half_width:
         pairs *= 1 + _GROWTH

@@ -55,7 +55,7 @@ def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
 
 
 def _is_bracketed(found: Horizon | None) -> bool:
-    """While the search still climbs, nothing says how far it will."""
+    """Whether the horizon is known to lie below the largest k. Until then, nothing says how far it will climb."""
     return found is not None and found.bound != "above" and not found.truncated
 
 

@@ -52,7 +52,7 @@ def _why_stop(goal: Goal, prefix: Prefix, half_width: float) -> str | None:
 
 
 def _share_left_after_every_repeat(prefix: Prefix) -> float:
-    """Of the interval's width. It is 0 until enough samples have been repeated to tell."""
+    """The share of the interval's width that no repeat can remove. It is 0 until enough are in to tell."""
     stream, accuracy = prefix.stream, prefix.accuracy
     repeated = prefix.answered - accuracy.values
     if repeated < min(_FIRST_LOOK, accuracy.values) or accuracy.clusters < 2:
@@ -67,7 +67,7 @@ def _share_left_after_every_repeat(prefix: Prefix) -> float:
 
 
 def _round_size(goal: Goal, prefix: Prefix, result: SearchResult) -> float:
-    """As far as the cell must go even if its accuracy is at the easier end of its interval, to waste little."""
+    """The scores to ask for next: what the cell needs even at the easier end of its interval, to waste little."""
     answered = prefix.answered
     if answered < _first_look(goal):
         return _first_look(goal) - answered

@@ -35,6 +35,8 @@ class Stream:
 
 @dataclass(frozen=True)
 class Prefix:
+    """The scores of a stream's first jobs, all of which have ended."""
+
     stream: Stream
     scores: Floats  # of each job: 1, 0, or NaN where it failed or is outside the headline accuracy
     clusters: Codes  # of each job, numbered from 0

@@ -10,6 +10,8 @@ from orchestrator.stats.stopping.prefix import Prefix, Stream
 
 @dataclass(frozen=True)
 class Goal:
+    """What a search is to reach, and within which limits."""
+
     target: float
     few_rounds: bool = False  # a round may take hours, as with a provider's batch API
     # The rest are for a rule that `finds_horizons`.
@@ -49,7 +51,7 @@ class Decision:
 
 @dataclass(frozen=True)
 class Wording:
-    """`label` and `method` may hold {points}, the target in hundredths."""
+    """How a rule is described. `label` and `method` may hold {points}, the target in hundredths."""
 
     label: str  # completes "Stop when"
     method: str  # for a paper

@@ -52,7 +52,7 @@ class Outlook:
 
 
 def read_until(value: Any) -> dict[str, float] | None:
-    """One rule's name, with its target."""
+    """The field `until` as one rule's name with its target. Raises ValueError with a message for the user."""
     if value is None:
         return None
     from orchestrator.stats.stopping.rule import RULES  # slow, and of no use to most sweeps

@@ -63,7 +63,7 @@ def _heights(steps: set[int]) -> dict[int, float]:
 def _draw_step(
     diagram: Diagram, sample: Sample, layout: Layout, centres: dict[str, Point], lower: str, upper: str
 ) -> None:
-    """Or the steps that are left out between the two."""
+    """Draw the arrow between two people of a line. It is dashed where steps between them are left out."""
     look: Look = "chain" if layout.line_of(lower) == TRUE_LINE else "other"
     steps = layout.places[upper].step - layout.places[lower].step
     words = f"{steps:,} steps"
@@ -74,7 +74,7 @@ def _draw_step(
 
 
 def _ends(start: Point, end: Point) -> tuple[Point, Point]:
-    """On the edges of the two boxes. An arrow between lines keeps clear of those within a line."""
+    """An arrow's ends, on the edges of the two boxes. One between lines keeps clear of those within a line."""
     (x1, y1), (x2, y2) = start, end
     inset = BOX_HEIGHT_PX / 2 if y2 > y1 else -BOX_HEIGHT_PX / 2
     outward = 0

@@ -24,7 +24,7 @@ class Layout:
 
     @classmethod
     def of(cls, sample: Sample) -> Self | None:
-        """None unless the sample has a proved line for each option."""
+        """The sample's lines, or None unless it has a proved line for each option."""
         if not sample.chain:
             return None
         asked, k = sample.given["asked"], len(sample.chain)
@@ -56,7 +56,7 @@ class Layout:
         return place.line if place else None
 
     def step_of(self, fact: Fact) -> int | None:
-        """From 1 to k. None for a fact about someone who is on no line."""
+        """The step that a fact is part of, from 1 to k. None for a fact about someone who is on no line."""
         a, _, b = fact
         if a not in self.places or b not in self.places:
             return None

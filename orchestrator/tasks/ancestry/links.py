@@ -67,7 +67,7 @@ def _linked_to(found: re.Match[str], last: re.Match[str], before_last: str, layo
 
 
 def without_echoes(links: Sequence[ReplyLink], order: Mapping[Fact, int]) -> list[ReplyLink]:
-    """Without the stretches that only copy the story out. `order` gives each fact's place in it."""
+    """The links, without stretches that only copy the story out. `order` gives each fact's place in it."""
     places = [order[link.fact] if link.fact else None for link in links]
     last_seen: dict[int, int] = {}
     run_length = [1] * len(links)

@@ -101,7 +101,7 @@ class _Version:
         )
 
     def _labelled(self, slot: Slot, sample: Sample) -> Sample:
-        """Its id names every option that is not the default. The versions of one story are one cluster."""
+        """The sample with its id, which names every option that is not the default. Versions share a cluster."""
         story_id = slot.story_id
         if self.width != DEFAULT_WIDTH:
             story_id += f"-w{self.width}"

@@ -40,7 +40,7 @@ class _Checker:
         ]
 
     def __call__(self, text: str, answer: str | None) -> list[Step]:
-        """Nothing for a reply that only gives its answer."""
+        """The reply's steps. There are none for a reply that only gives its answer."""
         links = list(links_in(text, self._layout))
         stated = {self._step_of_fact[link.fact]: link for link in links if link.fact in self._step_of_fact}
         links = without_echoes(links, self._order)
@@ -62,7 +62,7 @@ class _Checker:
         return steps
 
     def _exits(self, text: str, links: Sequence[ReplyLink], followed: set[int], answer: str | None) -> Iterator[_Exit]:
-        """Those that the reply asserts, and goes on from."""
+        """The ways off the true line that the reply asserts, and goes on from."""
         places = self._layout.places
         for index, link in enumerate(links):
             on_the_line = [name for name in link[:2] if self._layout.line_of(name) == TRUE_LINE]
@@ -81,7 +81,7 @@ class _Checker:
                 yield way
 
     def _taken(self, exits: Sequence[_Exit], answer: str | None) -> _Exit:
-        """Of the reply's last try, preferring one that leads to its answer."""
+        """The exit of the reply's last try, preferring one that leads to its answer."""
         answers_line = self._layout.line_of(answer)
         leading_there = [way for way in exits if self._layout.line_of(way.to) == answers_line]
         candidates = leading_there or exits

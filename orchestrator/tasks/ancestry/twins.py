@@ -32,7 +32,7 @@ def twins(sample: Sample, wanted: Sequence[Twin], dataset: Dataset, seed: int) -
 
 
 def _ordered(sample: Sample, layout: Layout, draws: Draws) -> Sample:
-    """Step by step from the bottom up. Padding keeps its places."""
+    """Tell the facts step by step, from the bottom up. Padding keeps its places."""
     steps = {place: step for place, fact in enumerate(sample.facts) if (step := layout.step_of(fact))}
     order = sorted(steps, key=steps.__getitem__)
     if order == list(steps):

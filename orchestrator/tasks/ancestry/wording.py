@@ -47,7 +47,7 @@ def fact(lower: str, relation: Relation, upper: str, genders: Mapping[str, Gende
 
 
 def sentence(fact: Fact, given: Given) -> str:
-    """In the wording that a sample's `given` names, and without a full stop."""
+    """One fact in the wording that a sample's `given` names, without a full stop."""
     return sentences([fact], given).removesuffix(".")
 
 

@@ -19,7 +19,7 @@ _FILE_NAME = re.compile(r"(?<![a-z0-9])qa[0-9]+_[a-z-]+(?=_(?:test|valid|train))
 
 
 def _rows(lines: Iterator[str], file: str) -> Iterator[tuple[int, Cells]]:
-    """A question's story is every statement above it, back to line 1."""
+    """Yield a row for each question. Its story is every statement above it, back to line 1."""
     statements: list[str] = []
     first_line = previous = 0
     for line_number, line in enumerate(lines, 1):

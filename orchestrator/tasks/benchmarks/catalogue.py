@@ -44,7 +44,7 @@ def open_whole(options: Options, seed: int) -> Files:
 
 
 def open_tasks(task_of_file: Callable[[str], str | None], options: TaskOptions, seed: int) -> Files:
-    """For a source with a file for each task. Only those that are wanted are downloaded."""
+    """Open a source that has a file for each task. Only the wanted tasks are downloaded."""
     by_task = {task_of_file(file.name) or "": file for file in files_of(options.source)}
     wanted = chosen_tasks(options.tasks or by_task, by_task, options.source)
     return downloaded([file for task, file in by_task.items() if task in wanted])

@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 class Draws:
-    """Python promises a stable sequence only for `random()`, not for `choice` or `shuffle`, so all is built on it."""
+    """Seeded choices, all built on `random()`: Python promises no stable sequence for `choice` or `shuffle`."""
 
     def __init__(self, seed: int, *labels: str | int) -> None:
         self.fraction = random.Random(draw(seed, *labels)).random
@@ -22,7 +22,7 @@ class Draws:
         return items[int(self.fraction() * len(items))]
 
     def dealt(self, items: Sequence[T]) -> Iterator[T]:
-        """The items in a random order, paying only for those that are taken."""
+        """Yield the items in a random order. Only those that are taken use up a draw."""
         left = list(items)
         while left:
             index = int(self.fraction() * len(left))

@@ -56,7 +56,7 @@ class Generator:
     open_labels: bool = False
 
     def open(self, options: GeneratorOptions, seed: int, versions: Sequence[Callable[[Slot], Sample]]) -> Dataset:
-        """Each story is told once by each of `versions`, such as with common names and then with rare ones."""
+        """A data set that tells each story once in each of `versions`, such as with common and with rare names."""
         self._check(options)
         count = options.limit or DEFAULT_STORIES * len(versions)
         counts: dict[int | None, int] = dict.fromkeys(options.k or self.default_k, count)

@@ -102,7 +102,7 @@ class Assertions:
         return [fact for sentence in self._sentences(story) for fact in _facts(sentence, _LOOSELY_IN_STORIES)]
 
     def in_reply(self, text: str) -> list[Assertion]:
-        """In order, without questions and hypotheses."""
+        """What the reply asserts, in order, without its questions and hypotheses."""
         sentences = list(self._sentences(text))
         asserted = set(_asserted(sentences, text))
         found: list[Assertion] = []
@@ -136,7 +136,7 @@ class Assertions:
 
 
 def _asserted(sentences: list[_Sentence], text: str) -> Iterator[int]:
-    """A supposition holds to the end of its paragraph. What "if" opens holds while sentences go on from it."""
+    """The places of the sentences that assert. "Suppose" holds for its paragraph, and "if" while the text goes on."""
     is_supposing = is_conditional = False
     end = 0
     for place, sentence in enumerate(sentences):

@@ -79,7 +79,7 @@ class Chain:
         self._named = {self.first, *(link.end for link in self.links)}
 
     def grow_to(self, k: int) -> bool:
-        """False where k links were too few to bring the last one down to a single move.
+        """Split links until there are k. False where k were too few to bring the last down to a single move.
 
         The last link is the asked person's own sentence. As "grandmother" it would all but give the answer away.
         """
@@ -117,7 +117,7 @@ class Chain:
         return [Link(link.start, first, middle), Link(middle, second, link.end)]
 
     def _detour(self) -> list[Link]:
-        """Empty where there is none: at k = 1, other noise may have named the only person between the two."""
+        """Another way along one link, if any is left: at k = 1, other noise may have named the only go-between."""
         for _ in range(_MOST_TRIES_FOR_A_DETOUR):
             if halves := self._split(self._draws.pick(self.links), self._splits):
                 return halves

@@ -167,7 +167,7 @@ def _subject(
 
 
 def _subject_after(tokens: list[str], index: int, marked: bool) -> str | None:
-    """For a phrase that opens its clause: "A's aunt is B", or a bare "Aunt, because ..."."""
+    """The subject of a phrase that opens its clause: "A's aunt is B", or a bare "Aunt, because ..."."""
     rest = tokens[index + 1 : index + 7]
     if rest[:1] in (["of"], ["to"]):
         rest = rest[2:]

@@ -14,7 +14,7 @@ _CAPTION = "The family, with elders above. An arrow points at the one whom its w
 
 
 def draw_family(sample: Sample, false_step: Step | None) -> Drawing | None:
-    """None where it has no people, or too many to be read."""
+    """The family's drawing, or None where it has no people, or too many to be read."""
     if not sample.facts or sample.query is None:
         return None
     levels = RelationFinder(sample).generations
@@ -50,7 +50,7 @@ def _left_to_right(sample: Sample, levels: Mapping[str, int]) -> list[str]:
 
 
 def _draw_arrow(diagram: Diagram, start: Point, end: Point, term: str, look: Look) -> None:
-    """Within a row it arches over the boxes, and a false step dips under them."""
+    """Draw one fact. Within a row it arches over the boxes, and a false step dips under them."""
     (x1, y1), (x2, y2) = start, end
     is_false = look == "false"
     if y1 == y2:

@@ -21,7 +21,7 @@ class OutOfWorkError(Exception):
 
 @dataclass(slots=True)
 class WorkBudget:
-    """Counts steps and not seconds, so that every machine reaches the same verdict."""
+    """The work that the solver may still do. It counts steps, not seconds, so every machine gives one verdict."""
 
     steps: int
 
@@ -104,7 +104,7 @@ class Family:
         return {person: self.couple(couple) for person, couple in enumerate(self.born_to) if couple != UNKNOWN}
 
     def is_lawful(self, births: dict[int, int]) -> bool:
-        """Nobody is their own sibling, marries a sibling or is their own ancestor."""
+        """Whether nobody is their own sibling, marries a sibling or is their own ancestor."""
         if any(self.person(first) == self.person(second) for first, second in self.apart):
             return False
         children_left: dict[int, int] = {}

@@ -41,7 +41,7 @@ def family(row: Row) -> tuple[tuple[Fact, ...], dict[str, Gender]]:
 
 
 def _typed_edges(row: Row, people: Sequence[str]) -> list[Fact]:
-    """Noise edges come last and have no type, so they are left out."""
+    """The facts in CLUTRR's edges. Noise edges come last and have no type, so they are left out."""
     expected = f"a list of pairs of numbers below {len(people)}, the number of people in 'genders'"
     edges = _list(row, "story_edges", expected)
     numbered = {str(number): name for number, name in enumerate(people)}
@@ -70,7 +70,7 @@ def _term(row: Row, text: str) -> str:
 
 
 def _genders(row: Row) -> list[tuple[str, Gender]]:
-    """In the order given, which in CLUTRR numbers the people."""
+    """Each person's name and gender in the order given, by which CLUTRR's edges number them."""
     expected = "names with their genders, such as Ann:female,Bob:male"
     value = row.cells["genders"]
     pairs: list[Any]

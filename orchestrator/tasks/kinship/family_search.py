@@ -76,7 +76,7 @@ def _descents(a: int, kin: Kin, b: int) -> list[Descent]:
 
 
 def _search(family: Family, open_facts: list[list[Descent]]) -> Iterator[Family]:
-    """Depth first, on a stack of its own because there may be more facts than Python has frames."""
+    """Yield each lawful family, depth first. It keeps its own stack: there may be more facts than Python has frames."""
     stack = [iter((family,))]
     while stack:
         current = next(stack[-1], None)

@@ -21,7 +21,7 @@ _WAYS = {label: [way for way in _RELATIONS if label in (term_for(way, 0), term_f
 
 
 def draw_chain(slot: Slot) -> tuple[Chain, str]:
-    """With its label."""
+    """A story's chain of k links, and its label."""
     label = EVERYDAY[slot.turn(len(EVERYDAY))]
     draws = slot.draws("chain")
     way = draws.pick(_WAYS[label])

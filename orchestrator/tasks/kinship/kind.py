@@ -103,7 +103,7 @@ def _read(text: str, target: Target) -> Reading:
 
 
 def _compare(said: str, reading: Reading, target: Target) -> Comparison:
-    """What is extracted is what the reply makes b to a."""
+    """Compare what the reply makes b to a with the label. A reversed reply is turned round first."""
     expected = _term_of(target)
     if reading.reversed:
         turned = turned_round(said, like=expected)

@@ -46,7 +46,7 @@ def _label(slot: Slot) -> Kin:
 
 
 def draw_chain(slot: Slot) -> tuple[Chain, str]:
-    """With its label."""
+    """A story's chain of k links, and its label."""
     kin = _label(slot)
     draws = slot.draws("chain")
     moves = blood_moves(kin)

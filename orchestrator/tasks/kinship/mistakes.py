@@ -41,7 +41,7 @@ def _sorter(sample: Sample) -> Callable[[str], str | None]:
 
 
 def _is_reversed(said: Kin, label: Kin, sample: Sample) -> bool:
-    """In the gender of either person: a reply may turn the relation round and still describe the one asked about."""
+    """Whether it is the inverse relation, in either person's gender: a reply may still describe the one asked about."""
     gender_of_a = sample.genders.get(sample.query[0]) if sample.query else None
     is_inverse = (said.up, said.down, said.in_law) == (label.down, label.up, label.in_law)
     return is_inverse and (gender_of_a is None or said.gender in (None, gender_of_a, label.gender))
@@ -64,7 +64,7 @@ def _is_on_the_way(said: Kin, sample: Sample, finder: RelationFinder) -> bool:
 
 
 def _is_another_generation(said: Kin, label: Kin) -> bool:
-    """The same sort of relative, too near or too far: a father for a grandfather, a brother for an uncle."""
+    """Whether it is the same sort of relative, too near or too far: a father for a grandfather."""
     if said.in_law != label.in_law or (said.gender and label.gender and said.gender != label.gender):
         return False
     if (0, 0) in (said[:2], label[:2]):

@@ -12,7 +12,7 @@ from orchestrator.tasks.kinship.terms import Kin, meaning
 
 
 class RelationFinder:
-    """The solver runs at the first question, and once."""
+    """Finds how any two people in a story are related. The solver runs once, at the first question."""
 
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
@@ -29,7 +29,7 @@ class RelationFinder:
         return self._readings[a, b]
 
     def facts_between(self, a: str, b: str) -> int | None:
-        """The fewest that link them."""
+        """The fewest facts that link the two, or None if none do."""
         reached = reach(self._neighbours, a)
         if b not in reached:
             return None
@@ -65,7 +65,7 @@ class RelationFinder:
 
 
 def is_among(said: Kin, relations: set[Kin]) -> bool:
-    """A term may leave the gender open, and a removed cousin's does not say who is the elder."""
+    """Whether `said` fits one of the relations. It may leave open the gender, or which cousin is the elder."""
     depths = {(said.up, said.down)}
     if min(said.up, said.down) > 1:
         depths.add((said.down, said.up))

@@ -22,7 +22,7 @@ _MOST_RIVALS = 2  # more plain statements of different relations are a list, and
 
 
 def read_kinship(text: str, query: tuple[str, str] | None, vocabulary: Vocabulary) -> Reading:
-    """`text` is plain. Where the reading is reversed, its answer is what a is to b."""
+    """The relation that plain `text` concludes with. Where the reading is reversed, it is what a is to b."""
     text = without_shorthand(with_people_marked(text, query))
     named = query is not None
     if len(text) <= _SHORT_CHARS:
@@ -32,7 +32,7 @@ def read_kinship(text: str, query: tuple[str, str] | None, vocabulary: Vocabular
 
 @lru_cache(maxsize=2048)
 def _read_short(text: str, named: bool, vocabulary: Vocabulary) -> Reading:
-    """Without their names, a sweep's short replies are the same few hundred sentences."""
+    """`_read`, cached: without their names, a sweep's short replies are the same few hundred sentences."""
     return _read(text, named, vocabulary)
 
 
@@ -63,7 +63,7 @@ def _read(text: str, named: bool, vocabulary: Vocabulary) -> Reading:
 
 @dataclass
 class _CurrentAnswer:
-    """The answer that stands so far, as a reply's sentences are heard in order."""
+    """The answer that stands so far, as a reply's sentences are added in order."""
 
     claim: Claim | None = None
     first_said: int = -1
@@ -169,7 +169,7 @@ def _same(claim: Claim, other: Claim) -> bool:
 
 
 def _restates(claim: Claim, other: Claim) -> bool:
-    """As "A is B's nephew" restates "B is A's aunt"."""
+    """Whether the claim says the other the other way round, as "A is B's nephew" does "B is A's aunt"."""
     if not (claim.mention and other.mention and claim.reversed and not other.reversed):
         return False
     return claim.mention.term in terms.inverses(other.mention.term)

@@ -51,7 +51,7 @@ class KinRows:
         return Problem(story, question, answer.term, truth, query, facts, genders, given)
 
     def _claims(self, entry: QuestionRow) -> bool:
-        """A kin term alone is not enough: "father" may answer a question about a word or a film."""
+        """Whether the row is about kinship. A term is not enough: "father" may answer a question on a film."""
         if self._column.is_forced or not entry.question:
             return True
         if _label_of(entry.answer) is None:

@@ -38,7 +38,7 @@ def state(query: Query | None, term: str) -> str:
 
 
 def asked_about(question: str) -> Query | None:
-    """None where the wording leaves the direction open, as in "How are Ann and Bob related?"."""
+    """The two people of a question. None where it leaves the direction open: "How are Ann and Bob related?"."""
     ending = " ".join(question[-_MAX_CHARACTERS:].rsplit(maxsplit=_MAX_WORDS)[-_MAX_WORDS:])
     for pattern in _QUESTIONS:
         query = _names(pattern.search(ending))

@@ -34,7 +34,7 @@ _TIE_BEFORE_A_COUNT = re.compile(rf"\b(step|half)[ -](?={NUMBER}{_TIMES}?[ -](?:
 
 
 def without_shorthand(text: str) -> str:
-    """`text` is plain and in lower case."""
+    """Plain lower-case `text`, with forms such as great^7- and "removed by two" spelled out."""
     if "great" in text:
         text = _RAISED.sub(lambda found: f"{next(filter(None, found.groups()))} times great-", text)
         text = _BRACKETED.sub(r"\1x-great-", text)

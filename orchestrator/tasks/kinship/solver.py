@@ -116,7 +116,7 @@ def _holds(term: str, relations: set[Kin]) -> bool:
 def _chain_suffices(
     chain: tuple[Fact, ...], query: tuple[str, str], term: str, genders: Mapping[str, Gender], budget: WorkBudget
 ) -> bool:
-    """A fact off the chain can matter: it may name the one other person whom a step could have reached."""
+    """Whether the chain alone proves the term. Another fact may name the one other person a step could reach."""
     a, b = query
     with suppress(OutOfWorkError):
         fitting = families(_as_links(chain), genders, budget)
@@ -134,7 +134,7 @@ def _describe(family: Family, people: dict[str, int], query: tuple[str, str], te
 def _contradiction(
     links: list[KinFact], genders: Mapping[str, Gender], chain: tuple[Fact, ...], budget: WorkBudget
 ) -> SolverResult:
-    """Names as few facts as still clash, as far as the budget allows."""
+    """The verdict on facts that clash. It names as few as still do, as far as the budget allows."""
     with suppress(OutOfWorkError):
         for index in reversed(range(len(links))):
             fewer = links[:index] + links[index + 1 :]

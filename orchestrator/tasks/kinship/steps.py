@@ -21,7 +21,7 @@ class _Checker:
         self._finder = RelationFinder(sample)
 
     def __call__(self, text: str, answer: str | None = None) -> list[Step]:
-        """Nothing for a reply that only gives its answer, or where the story's words and its facts disagree."""
+        """The reply's steps. None are given for a bare answer, or where the story and its facts disagree."""
         if text.count(" ") + text.count("\n") < _FEWEST_SPACES:
             return []
         asserted = self._assertions.in_reply(text)
@@ -36,7 +36,7 @@ class _Checker:
 
     @cached_property
     def _story_disagrees(self) -> bool:
-        """A reply must not be blamed for repeating its story. Some of CLUTRR's say other things than their facts."""
+        """Whether the story contradicts its facts, as some of CLUTRR's do. A reply may then just repeat it."""
         linked = {frozenset(fact[::2]) for fact in self._sample.facts}
         told = self._assertions.in_story(self._sample.story)
         hinted = self._assertions.hinted_in_story(self._sample.story)
@@ -84,7 +84,7 @@ class _Checker:
 
 
 def _is_loosely_among(said: Kin, relations: set[Kin]) -> bool:
-    """People say "cousin" of any cousin, and "uncle-in-law" of an uncle by marriage."""
+    """Whether it fits in everyday use: "cousin" of any cousin, or "uncle-in-law" of an uncle by marriage."""
     if said == Kin(2, 2):
         return any(min(kin.up, kin.down) > 1 for kin in relations)
     if min(said.up, said.down) == 1 and said.up != said.down:

@@ -84,7 +84,7 @@ def _names(links: Sequence[Link], slot: Slot, name_set: str) -> dict[int, str]:
 
 
 def _story(facts: Sequence[Fact], genders: Mapping[str, str], draws: Draws) -> str:
-    """Nobody's gender is left to their name: where no term gives it, a pronoun does."""
+    """A sentence for each fact. Nobody's gender is left to their name: where no term gives it, a pronoun does."""
     with_pronoun, plain = words()["pronoun_sentence"], words()["plain_sentence"]
     either = with_pronoun + plain
     gender_told = {b for _, term, b in facts if gender_of(term)}

@@ -35,7 +35,7 @@ class FamilyQuestion:
         self._checks: dict[tuple[tuple[Fact, ...], str], SolverResult] = {}
 
     def asks_for_a_kin_term(self, fillings: Fillings) -> bool:
-        """Raises FamilyError where the question was evidently meant to, or its facts cannot be checked."""
+        """Whether the truth is a kin term. Raises FamilyError if it should be, or the facts cannot be checked."""
         odd_terms = _not_terms(fillings(self.term))
         if odd_terms and (self._own_query or (self._facts and self._query)):
             raise FamilyError(sentences.not_a_term(odd_terms[0]), "truth")

@@ -66,7 +66,7 @@ def canonical(text: str) -> str | None:
 
 
 def with_neutral_terms(text: str) -> str:
-    """With "pibling" for "aunt or uncle", "grandchild" for "grandson/granddaughter", and so on."""
+    """The text with "pibling" for "aunt or uncle", "grandchild" for "grandson/granddaughter", and so on."""
     return _EITHER_GENDER.sub(_neutral_term, text)
 
 
@@ -103,7 +103,7 @@ def spell(kin: Kin) -> str:
 
 
 def meaning(text: str) -> Kin | None:
-    """A removed cousin is read as the younger one; the term is the same either way round."""
+    """What a term means, or None. A removed cousin is read as the younger, since the term is the same for both."""
     return _meaning(text) if len(text) <= MAX_TERM_CHARACTERS else None
 
 

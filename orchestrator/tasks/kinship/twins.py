@@ -42,7 +42,7 @@ def _sentence(fact: Fact, genders: Mapping[str, Gender], needs_pronoun: bool, dr
 
 
 def _told_genders(sentences: Sequence[Sentence]) -> dict[str, Gender]:
-    """The solver is given no gender that the text keeps from the model."""
+    """The genders that the text tells. The solver must be given none that the model cannot see."""
     told: dict[str, Gender] = {}
     for (a, term, b), form, fillers in sentences:
         if "{their}" in form:
@@ -91,7 +91,7 @@ def _is_offered(label: str, dataset: Dataset) -> bool:
 
 
 def _other_relations(story: Story, sentence: Sentence) -> list[str]:
-    """Of the same gender, since the person keeps their name, and no further than the story's own terms reach."""
+    """Terms for a changed twin: of the same gender, as the name stays, and no further than the story's reach."""
     _, term, b = sentence.fact
     near = [spell(Kin(up, down, gender)) for up, down in _NEAR_RELATIONS for gender in GENDERS]
     relations: tuple[tuple[int, int], ...] = _NEAR_RELATIONS
@@ -112,7 +112,7 @@ def _other_names(story: Story, like: Sample, draws: Draws) -> dict[str, str]:
 
 
 def _unused_names(like: Sample, gender: Gender | None, taken: set[str], needed: int) -> list[str]:
-    """Of the sample's name set, with coined ones where those are too few."""
+    """Unused names of the sample's name set, with coined ones where those are too few."""
     if gender is None:
         return [name for name in _NAMES_OF_NO_GENDER if name not in taken]
     unused = [name for name in name_list(like.name_set or "common", gender) if name not in taken]
@@ -122,7 +122,7 @@ def _unused_names(like: Sample, gender: Gender | None, taken: set[str], needed: 
 
 
 def _with_newcomers(story: Story, like: Sample, count: int, draws: Draws) -> Story:
-    """Children and siblings, of whom anyone may have one more."""
+    """The story with more children and siblings, since anyone may have one more of those."""
     people, sentences, genders = story.names, list(story.sentences), dict(story.genders)
     taken = set(people)
     for _ in range(count):

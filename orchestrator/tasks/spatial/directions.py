@@ -85,7 +85,7 @@ def asked_about(question: str) -> Query | None:
 
 
 def read_direction(text: str, query: Query | None = None) -> Reading:
-    """`text` is plain. Where the reading is reversed, its answer is where a lies from b."""
+    """The direction in plain `text`. Where the reading is reversed, it is where a lies from b."""
     if query:
         for name, holder in sorted(zip(query, (_REFERENCE, _ASKED), strict=True), key=lambda pair: -len(pair[0])):
             text = replace_whole(replace_whole(text, name, holder), name.capitalize(), holder)
@@ -153,7 +153,7 @@ def _concluding_clause(sentence: str) -> str:
 
 
 def _direction_in(text: str) -> str | None:
-    """None where its words contradict each other."""
+    """The one direction that the words add up to, or None where they contradict each other."""
     steps = {_STEP_OF_WORD.get(word, (0, 0)) for word in _DIRECTION.findall(text)}
     right, up = sum(step[0] for step in steps), sum(step[1] for step in steps)
     is_consistent = len(steps) == max(abs(right) + abs(up), 1)
@@ -163,7 +163,7 @@ def _direction_in(text: str) -> str | None:
 
 
 def _is_a_list(clause: str) -> bool:
-    """As "left, upper-left" is. "Up, left" is one direction."""
+    """Whether it offers several directions, as "left, upper-left" does. "Up, left" is one."""
     items = clause.split(",")
     return all(map(_is_bare, items)) and len(set(map(_direction_in, items))) > 1 and len(_DIRECTION.findall(clause)) > 2
 

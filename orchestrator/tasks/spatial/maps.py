@@ -21,7 +21,7 @@ def move_from(place: str, fact: Fact) -> str:
 
 
 def points_from(start: str, facts: Sequence[Fact]) -> dict[str, Point]:
-    """Of every place that the facts link to `start`."""
+    """The point of every place that the facts link to `start`."""
     points = {start: (0, 0)}
     for place, (before, index) in reach(neighbours_of((a, b) for a, _, b in facts), start).items():
         if place != start:

@@ -46,7 +46,7 @@ def _route_sorter(sample: Sample) -> Callable[[str], str | None]:
 
 
 def _differ_in_one_move(said: list[str], moves: list[str]) -> bool:
-    """One is changed, missing or added."""
+    """Whether one move is changed, missing or added."""
     shorter, longer = sorted((said, moves), key=len)
     alike = next((place for place, move in enumerate(shorter) if move != longer[place]), len(shorter))
     return longer[alike + 1 :] in (shorter[alike:], shorter[alike + 1 :])

@@ -16,7 +16,7 @@ _ASKS_THE_WAY = re.compile(r"\bhow (?:do|can|would) (?:you|i|one) (?:go|get|walk
 
 
 def _parse_label(label: str) -> str | None:
-    """As "south east", or as bAbI's "s,e"."""
+    """The moves of a label such as "south east", or bAbI's "s,e"."""
     moves = [INITIALS.get(move, move) for move in label.lower().replace(",", " ").split()]
     if moves and DIRECTIONS.issuperset(moves):
         return " ".join(moves)

@@ -36,7 +36,7 @@ def end_point(route: str) -> tuple[int, int]:
 
 
 def read_route(text: str) -> Reading:
-    """`text` is plain. A diagonal counts as its two moves, and as loose."""
+    """The route in plain `text`. A diagonal counts as its two moves, and makes the reading loose."""
     sentences = prose.sentences(prose.lowered(text))
     last = len(sentences) - 1
     for place in range(last, -1, -1):

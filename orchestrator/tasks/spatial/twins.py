@@ -47,7 +47,7 @@ def _solved(story: Story, like: Sample, dataset: Dataset) -> Sample | None:
 
 
 def _with_newcomers(story: Story, like: Sample, count: int, draws: Draws) -> Story:
-    """Each on a free spot beside a place of the route."""
+    """The story with more places, each on a free spot beside one of its own."""
     points = points_from(story.query[0], story.facts)
     used = set(points.values())
     unused = draws.dealt([name for name in place_names(len(story.sentences)) if name not in points])

@@ -72,7 +72,7 @@ class Story:
 
 
 def sentences_of(text: str, facts: Sequence[Fact], forms: Sequence[str]) -> tuple[Sentence, ...] | None:
-    """None unless the text is these facts and nothing else, in order, and each in one of the forms."""
+    """The text as one sentence for each fact. None unless it is just these, in order and in one of the forms."""
     sentences = []
     position = 0
     for fact in facts:

@@ -15,15 +15,15 @@ _FEWEST_DISTRACTIONS, _MOST_DISTRACTIONS = 2, 10
 
 @dataclass(frozen=True, kw_only=True)
 class TwinMaker:
-    """What a family of problems knows about its own stories."""
+    """Makes twins from what a family of problems knows about its own stories."""
 
     story: Callable[[Sample, Draws], Story]  # in the sample's own sentences if they are ours, and else told again
     # The sample that asks this story, with the label that follows: UNKNOWN where no fact links the two who are asked
     # about. None where the facts clash or allow several answers, or the data set's prompts do not offer the label.
     solved: Callable[[Story, Sample, Dataset], Sample | None]
-    other_relations: Callable[[Story, Sentence], Sequence[str]]  # that the line could state instead
+    other_relations: Callable[[Story, Sentence], Sequence[str]]  # that it could state instead
     other_names: Callable[[Story, Sample, Draws], Mapping[str, str]]
-    with_newcomers: Callable[[Story, Sample, int, Draws], Story]  # a last line for each, linking them to one other
+    with_newcomers: Callable[[Story, Sample, int, Draws], Story]  # a sentence for each, linking them to one other
 
     def twins(self, sample: Sample, wanted: Sequence[Twin], dataset: Dataset, seed: int) -> list[Sample]:
         """The original, and then its twins."""
@@ -51,7 +51,7 @@ class TwinMaker:
 
 
 def other_names(names: Sequence[str], pool: Sequence[str], draws: Draws) -> dict[str, str]:
-    """Unused ones as far as the pool has them. After that, names change hands."""
+    """A new name for each: unused ones as far as the pool has them, and after that each other's."""
     taken = set(names)
     unused = list(islice((name for name in draws.dealt(pool) if name not in taken), len(names)))
     if not unused:
@@ -73,7 +73,7 @@ def _chain_places(story: Story, original: Sample) -> list[int]:
 
 
 def _ordered(maker: TwinMaker, story: Story, original: Sample, draws: Draws) -> Iterator[Story]:
-    """Facts off the chain keep their places."""
+    """Tell the chain's facts in order. Facts off the chain keep their places."""
     places = _chain_places(story, original)
     slots = sorted(places)
     if places == slots:
@@ -105,7 +105,7 @@ def _changed(maker: TwinMaker, story: Story, original: Sample, draws: Draws) -> 
 
 
 def _unanswerable(maker: TwinMaker, story: Story, original: Sample, draws: Draws) -> Iterator[Story]:
-    """The chain's two ends come last: without one, the question may name someone whom the story does not."""
+    """Drop one fact of the chain. Its ends come last: without one, the story may not name whom it asks about."""
     places = _chain_places(story, original)
     for place in [*draws.dealt(places[1:-1]), *draws.dealt([places[0], places[-1]])]:
         yield story.without(place)
