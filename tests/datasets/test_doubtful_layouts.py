@@ -17,11 +17,6 @@ def right_option(sample):
     return sample.given["options"][sample.given["keys"].index(sample.expected)]
 
 
-@pytest.fixture
-def file(tmp_path):
-    return lambda *rows: saved(tmp_path / "a.jsonl", list(rows))
-
-
 @pytest.mark.parametrize(
     ("columns", "answer"),
     [
