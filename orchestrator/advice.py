@@ -10,6 +10,8 @@ from typing import Protocol
 
 
 class Step(Enum):
+    """An action that the user can take. Each front has its own sentence for it."""
+
     LIST_SWEEPS = auto()
     LIST_DATASETS = auto()
     SEE_SAMPLES = auto()
@@ -19,7 +21,7 @@ class Step(Enum):
     FINISH_ENQUEUE = auto()
     START_WORKER = auto()
     RESTART_WORKERS = auto()
-    MEND_ACCOUNT = auto()
+    FIX_ACCOUNT = auto()
     RAISE_BUDGET = auto()
     RAISE_MAX_TOKENS = auto()
     RETRY_FAILED = auto()
@@ -44,7 +46,7 @@ TERMINAL: Phrasebook = {
     Step.FINISH_ENQUEUE: "Enqueue or run the sweep again to store the other jobs.",
     Step.START_WORKER: "Start one with `orchestrator worker`, or `run` the sweep.",
     Step.RESTART_WORKERS: "See the workers' logs, and restart them or `run` again. Nothing that is stored is lost.",
-    Step.MEND_ACCOUNT: "Fix it, then run or resume the sweep.",
+    Step.FIX_ACCOUNT: "Fix it, then run or resume the sweep.",
     Step.RAISE_BUDGET: "Raise `budget_usd` and enqueue again to go on.",
     Step.RAISE_MAX_TOKENS: "Raise `max_tokens` and run again: only those are asked again.",
     Step.RETRY_FAILED: "`orchestrator resume {subject} --retry-failed` reopens failed jobs.",
@@ -59,7 +61,7 @@ TERMINAL: Phrasebook = {
 EVAL: Phrasebook = {
     **TERMINAL,
     Step.FINISH_ENQUEUE: "Run the same command again.",
-    Step.MEND_ACCOUNT: "Fix it, then run the same command again.",
+    Step.FIX_ACCOUNT: "Fix it, then run the same command again.",
     Step.RAISE_BUDGET: "Run it again with a higher `--budget` to go on.",
     Step.RAISE_MAX_TOKENS: "Run it again with a higher `--max-tokens`, or without it: only those are asked again.",
     Step.ASK_AGAIN: "Run it again with `--repointed ask-again` to replace them.",
@@ -94,7 +96,7 @@ class Advised(Protocol):
 
 
 def advice_on_refusal(reason: str) -> Advice | None:
-    """Where a provider's own words name the setting that an account lacks."""
+    """The advice for a refused call, if the provider's reason names a setting that the account lacks."""
     said = reason.lower()
     if "anthropic-workspace-id" in said:
         return Advice(Step.GIVE_WORKSPACE)
@@ -104,7 +106,7 @@ def advice_on_refusal(reason: str) -> Advice | None:
 
 
 def worded(trouble: Advised, phrasebook: Phrasebook) -> str:
-    """What is wrong, and then what to do."""
+    """The message, followed by its advice in the words of this front."""
     if trouble.advice is None:
         return trouble.message
     sentence = phrasebook[trouble.advice.step].format(subject=trouble.advice.subject)

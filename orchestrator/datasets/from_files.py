@@ -35,7 +35,7 @@ def open_question_file(file: DataFile, options: QuestionOptions, seed: int) -> l
 
 
 def open_source_files(name: str, paths: Sequence[Path], options: Options, seed: int) -> list[Dataset]:
-    """The files that a `Source` named."""
+    """Open the files that a `Source` named, as a user's own would be."""
     named = options.model_copy(update={"name": options.name or name})
     files = [DataFile.read(path) for path in paths]
     if len(files) == 1 and holds_templates(files[0]):
@@ -63,13 +63,15 @@ def _paths_under(folder: Path, depth: int) -> Iterator[str]:
         if name.startswith((".", "~$")):  # hidden files and Excel's lock files are nobody's data
             continue
         if path.is_dir():
-            yield from (f"{name}/{inner}" for inner in (_paths_under(path, depth - 1) if depth else ()))
+            if depth:
+                for inner in _paths_under(path, depth - 1):
+                    yield f"{name}/{inner}"
         elif path.suffix.lower() != ".txt" or _is_a_benchmark(path):
             yield name
 
 
 def _is_a_benchmark(text_file: Path) -> bool:
-    """Most .txt files in a folder are prose, in any encoding."""
+    """Whether a .txt file is in a benchmark's own format. Most in a folder are prose, in any encoding."""
     try:
         return own_text_form(DataFile.read(text_file)) is not None
     except InputError:
@@ -79,7 +81,6 @@ def _is_a_benchmark(text_file: Path) -> bool:
 def _question_file(path: Path, options: QuestionOptions) -> DataFile:
     file = DataFile.read(path, options.sheet, options.encoding)
     if not options.columns and holds_templates(file):
-        raise InputError(
-            "A folder is read as question files, and this holds templates. Name it as a source.", file.name
-        )
+        message = "A folder is read as question files, and this holds templates. Name this file as the source."
+        raise InputError(message, file.name)
     return file

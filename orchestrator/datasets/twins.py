@@ -4,13 +4,12 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from operator import attrgetter
 
 from orchestrator.errors import InputError
 from orchestrator.files.spool import Spool
 from orchestrator.model.kind import KINDS
 from orchestrator.model.options import Options
-from orchestrator.model.sample import Dataset, Sample
+from orchestrator.model.sample import Dataset, Sample, sample_fields
 from orchestrator.model.twins import FACET, OFFERS_UNKNOWN, ORIGINAL, TWINS, UNKNOWN, NoTwinError, Twin
 from orchestrator.units import listing
 
@@ -21,11 +20,10 @@ _RETOLD = (
     "Its stories are told again from their facts, originals too, so that a twin differs in one way alone. "
     "Accuracy on them is not accuracy on the source's own text."
 )
-_fields_of = attrgetter(*Sample.__slots__)
 
 
 def with_twins(dataset: Dataset, options: Options, seed: int) -> Dataset:
-    """All are made now, since only then is it known how many stories have to be left out."""
+    """The data set with its twins. All are made at once, since only then is the number of samples known."""
     if not options.twins:
         return dataset
     stories = sum(dataset.counts.values())
@@ -45,10 +43,11 @@ def with_twins(dataset: Dataset, options: Options, seed: int) -> Dataset:
                 continue
             is_retold |= rows[0].story != sample.story
             for row in rows:
-                spool.append(_fields_of(row))
+                spool.append(sample_fields(row))
     reasons = listing(f"{count:,} because {reason}" for reason, count in left_out.most_common())
     if left_out.total() == stories:
-        raise InputError(f"No story of '{dataset.name}' can have these twins: {reasons}.")
+        advice = "Choose other `twins`, or leave the option out."
+        raise InputError(f"No story of '{dataset.name}' can have these twins: {reasons}. {advice}")
     notes = list(dataset.notes)
     if left_out:
         notes.append(f"{left_out.total():,} of {stories:,} stories are left out with all their twins: {reasons}.")

@@ -10,8 +10,10 @@ _ROLES = {"human": "user", "gpt": "assistant"}  # as ShareGPT names them
 def turns_in(value: Any) -> list[tuple[str, Any]] | None:
     """Each turn's role and content. None for a value that is no chat."""
     if isinstance(value, str):
+        if not value.startswith("["):
+            return None
         try:
-            value = json_cell(value) if value.startswith("[") else None
+            value = json_cell(value)
         except ValueError:
             return None
     if not isinstance(value, list) or not value:
@@ -26,7 +28,7 @@ def turns_in(value: Any) -> list[tuple[str, Any]] | None:
 
 
 def text_of(content: Any) -> str:
-    """Without any part that is an image or a sound."""
+    """The text of a turn's content, without any image or sound."""
     if isinstance(content, list):
         return "\n".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
     return str(content)
@@ -39,6 +41,8 @@ def is_all_text(content: Any) -> bool:
 
 
 def messages_in(value: Any) -> list[dict[str, str]] | None:
-    """As OpenAI's API takes them."""
+    """A chat's messages as OpenAI's API takes them. None for a value that is no chat."""
     turns = turns_in(value)
-    return None if turns is None else [{"role": role, "content": text_of(content)} for role, content in turns]
+    if turns is None:
+        return None
+    return [{"role": role, "content": text_of(content)} for role, content in turns]

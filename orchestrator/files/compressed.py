@@ -15,7 +15,7 @@ MAX_EXPANSION = 100  # beyond that size. Text shrinks about fivefold.
 
 
 def unpacking(packed: Opener, name: str) -> Opener:
-    """The whole file is tried first, so that one that is damaged or too large is refused before it is parsed."""
+    """An opener of the unpacked bytes. It reads them all once first, to refuse a damaged or huge file early."""
 
     @contextmanager
     def unpacked() -> Iterator[BinaryIO]:
@@ -23,7 +23,8 @@ def unpacking(packed: Opener, name: str) -> Opener:
             try:
                 yield cast(BinaryIO, gzip.GzipFile(fileobj=file))
             except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-                raise InputError(f"The gzip file is damaged or cut short: {error}.", name) from None
+                message = f"The gzip file is damaged or cut short: {error}. Download or pack it again."
+                raise InputError(message, name) from None
 
     packed_bytes = sum(map(len, blocks(packed)))
     size = 0

@@ -8,52 +8,55 @@ from itertools import islice
 
 from orchestrator.errors import InputError
 from orchestrator.files.content import Content
-from orchestrator.files.rows import Fit, Layout, Line, Table, best_header, table_from_grid
+from orchestrator.files.rows import DataTable, ExpectedColumns, GridRow, HeaderFit, best_header, table_from_grid
 from orchestrator.files.text import MAX_WRITTEN_ROW, ROW_TOO_LONG
 
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_CHARACTERS = 200_000
 
 
-def header_fit(content: Content, layout: Layout) -> Fit:
-    return _find_header(content, layout)[0]
+def header_fit(content: Content, expected: ExpectedColumns) -> HeaderFit:
+    return _find_header(content, expected)[0]
 
 
-def read_table(content: Content, layout: Layout) -> Table:
-    _, header, delimiter = _find_header(content, layout)
+def read_table(content: Content, expected: ExpectedColumns) -> DataTable:
+    _, header, delimiter = _find_header(content, expected)
     if header is None:
         raise InputError("The file is empty.", content.name)
     try:
-        table = table_from_grid(_quoted_rows(content, delimiter, header[0]), header, content.name, layout)
+        table = table_from_grid(_quoted_rows(content, delimiter, header[0]), header, content.name, expected)
     except InputError as error:
         if delimiter != "\t":
             raise
         # Many programs write TSV with no quoting, and then a quote is part of the text.
         try:
-            table = table_from_grid(_unquoted_rows(content, header), header, content.name, layout)
+            table = table_from_grid(_unquoted_rows(content, header), header, content.name, expected)
         except InputError:
             raise error from None
     table.delimiter = delimiter
     return table
 
 
-def _find_header(content: Content, layout: Layout) -> tuple[Fit, Line | None, str]:
+def _find_header(content: Content, expected: ExpectedColumns) -> tuple[HeaderFit, GridRow | None, str]:
     """How well the likeliest header fits, that header, and its separator."""
     csv.field_size_limit(MAX_WRITTEN_ROW)
-    found = [(*best_header(_possible_headers(content, each), layout), each) for each in _DELIMITERS]
+    found = []
+    for delimiter in _DELIMITERS:
+        fit, header = best_header(_possible_headers(content, delimiter), expected)
+        found.append((fit, header, delimiter))
     return max(found, key=lambda each: each[0])
 
 
-def _possible_headers(content: Content, delimiter: str) -> Iterator[Line]:
-    """Each line on its own, so that a quote in a title cannot hide the header."""
+def _possible_headers(content: Content, delimiter: str) -> Iterator[GridRow]:
+    """The first lines, each parsed on its own, so that a quote in a title cannot hide the header."""
     for number, line in enumerate(io.StringIO(content.head[:_HEADER_SEARCH_CHARACTERS]), 1):
         with suppress(csv.Error):
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             yield number, [cell.strip() for cell in cells]
 
 
-def _quoted_rows(content: Content, delimiter: str, header_line: int) -> Iterator[Line]:
-    """Strict from the header on, since a stray quote would swallow the rows after it."""
+def _quoted_rows(content: Content, delimiter: str, header_line: int) -> Iterator[GridRow]:
+    """The rows as CSV quotes them. Parsing is strict, since a stray quote would swallow the rows after it."""
     lines = content.lines()
     for number, title in enumerate(islice(lines, header_line - 1), 1):
         yield number, [title.strip().strip(delimiter + '"')]
@@ -73,7 +76,7 @@ def _quoted_rows(content: Content, delimiter: str, header_line: int) -> Iterator
         ) from None
 
 
-def _unquoted_rows(content: Content, header: Line) -> Iterator[Line]:
+def _unquoted_rows(content: Content, header: GridRow) -> Iterator[GridRow]:
     header_line, headings = header
     for number, line in enumerate(content.lines(), 1):
         cells = [cell.strip() for cell in line.split("\t")]

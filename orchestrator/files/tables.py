@@ -12,7 +12,7 @@ from orchestrator.files import compressed, delimited, json_values, parquet, work
 from orchestrator.files.blocks import Opener, blocks, file_opener, memory_opener
 from orchestrator.files.content import Content
 from orchestrator.files.documents import Document, parse_yaml
-from orchestrator.files.rows import Fit, Layout, Table, table_from_records
+from orchestrator.files.rows import DataTable, ExpectedColumns, HeaderFit, table_from_records
 from orchestrator.files.text import UTF8
 
 
@@ -22,8 +22,8 @@ class GridFormat:
 
     suffixes: tuple[str, ...]
     recognises: Callable[[Content], bool]  # grids are often misnamed, so their content alone decides
-    fit: Callable[[Content, Layout], Fit]
-    table: Callable[[Content, Layout], Table]
+    fit: Callable[[Content, ExpectedColumns], HeaderFit]
+    table: Callable[[Content, ExpectedColumns], DataTable]
     is_text: bool = True
 
 
@@ -38,14 +38,10 @@ class RecordFormat:
     is_text: bool = True
 
 
-def items_of(document: Document) -> list[Document]:
-    return [document.part(index) for index in range(len(document.data))]
-
-
 def _yaml_records(content: Content) -> Iterator[Document]:
     whole = parse_yaml("".join(content.pieces()), content.name, all_text=True, max_bytes=None)
     if isinstance(whole.data, list):
-        yield from items_of(whole)
+        yield from whole.list_items()
     elif whole.data is not None:
         yield whole
 
@@ -82,7 +78,7 @@ class DataFile:
 
     @property
     def notes(self) -> list[str]:
-        """A guess at the encoding is never left unsaid."""
+        """A note for the user, if the encoding was guessed and is not UTF-8."""
         if self.encoding or not self._format.is_text or self._content.encoding in UTF8:
             return []
         return [
@@ -116,21 +112,21 @@ class DataFile:
             return self._format.records(self._content)
         return iter(opening)
 
-    def header_fit(self, layout: Layout) -> Fit:
-        """How well a grid's likeliest header suits `layout`."""
+    def header_fit(self, expected: ExpectedColumns) -> HeaderFit:
+        """How well a grid's likeliest header has the expected columns."""
         if isinstance(self._format, GridFormat):
-            return self._format.fit(self._content, layout)
-        return False, 0
+            return self._format.fit(self._content, expected)
+        return HeaderFit(False, 0)
 
-    def table(self, layout: Layout) -> Table:
+    def table(self, expected: ExpectedColumns) -> DataTable:
         if isinstance(self._format, GridFormat):
-            return self._format.table(self._content, layout)
+            return self._format.table(self._content, expected)
         records = self.records()
         notes: list[str] = []
         if self.opening and len(self.opening) == 1:
-            records = iter(wrappers.rows_of(self.opening[0], layout, notes))
+            records = iter(wrappers.rows_of(self.opening[0], expected, notes))
         try:
-            table = table_from_records(records, self.name, layout)
+            table = table_from_records(records, self.name, expected)
         except InputError:
             for _ in records:  # a syntax error further on is the likelier cause, so it is raised instead
                 pass
@@ -157,7 +153,7 @@ class DataFile:
     @cached_property
     def _format(self) -> GridFormat | RecordFormat:
         if self.sheet is not None and not self.is_workbook:
-            raise InputError("`sheet` applies to .xlsx workbooks, and this is not one.", self.name)
+            raise InputError("`sheet` applies to .xlsx workbooks, and this is not one. Leave `sheet` out.", self.name)
         for form in FORMATS:
             is_named = isinstance(form, RecordFormat) and self._content.suffix in form.suffixes
             if is_named or form.recognises(self._content):

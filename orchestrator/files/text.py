@@ -44,7 +44,7 @@ def read_text(path: Path, *, max_bytes: int | None = None) -> str:
 
 def check_size(size: int, max_bytes: int | None, name: str) -> None:
     if max_bytes is not None and size > max_bytes:
-        raise InputError(f"The file is over the limit of {max_bytes:,} bytes for its kind.", name)
+        raise InputError(f"The file is over the limit of {max_bytes:,} bytes for this type of file. Shorten it.", name)
 
 
 def encoding_of(opener: Opener, name: str) -> str:
@@ -94,7 +94,7 @@ def text_pieces(opener: Opener, encoding: str, name: str, *, has_rows: bool = Fa
 
 
 def tidy(text: str) -> str:
-    """One value, trimmed. ValueError for what an escape in JSON or YAML can spell but no database can hold."""
+    """One value, trimmed. Raises ValueError for a character that JSON or YAML can spell but Postgres cannot store."""
     if text.isascii() and "\0" not in text and "\r" not in text:
         return text.strip()
     odd = _UNSTORABLE.search(text)

@@ -23,13 +23,12 @@ _OF_LETTERS = re.compile(
 
 
 def shuffled(options: Sequence[str]) -> list[str]:
-    """Of options that are all in the file's order. Rows with the same options get the same order."""
+    """The options in a drawn order, which is the same for rows with the same options."""
     if any(map(_OF_LETTERS.fullmatch, options)):
         return list(options)
     key = sorted(options)
-    ordinary = sorted(
-        (each for each in options if not _OF_THE_OTHERS.fullmatch(each)), key=lambda each: draw(0, each, *key)
-    )
+    ordinary = [each for each in options if not _OF_THE_OTHERS.fullmatch(each)]
+    ordinary.sort(key=lambda each: draw(0, each, *key))
     # "All of the above" goes before "None of the above", which it would otherwise include.
     closing = sorted(filter(_OF_THE_OTHERS.fullmatch, options), key=lambda each: (each[0] in "nN", each))
     return ordinary + closing

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from orchestrator.model.kind import NO_ANSWER, Comparison, Equivalents, Kind, Reading, Target, WorkedExample
-from orchestrator.model.posing import AnswerColumn, Posed, Problem, RowReader
+from orchestrator.model.question_rows import AnswerColumn, Problem, QuestionRow, RowReader
 from orchestrator.reading import numbers, phrases, prose, quantities, symbols
 from orchestrator.reading.number_labels import canonical_number
 from orchestrator.reading.number_words import with_digits
@@ -29,6 +29,7 @@ _SAME_AS = {"none": ("nothing", "0", "zero", "no objects", "zero objects"), "not
 _NO_NUMBER = ("none", "unanswerable", "unknown", "undetermined")
 _MOVES = frozenset(("left", "right", "up", "down", "north", "south", "east", "west", "forward", "back"))
 _PLACE = re.compile(r"^(?:in|at) the ")
+_GUESSES_ANYWAY = re.compile(r"\b(?:but|or|maybe|guess)\b")
 _MAX_COUNT_CHARACTERS = 40
 
 
@@ -37,25 +38,25 @@ def _row_reader(column: AnswerColumn) -> RowReader:
     def has_numbers() -> bool:
         return any(map(canonical_number, column.answers))
 
-    def read(posed: Posed) -> Problem:
-        given = posed.accepting(str) or {}
-        if _is_a_set(posed):
+    def read(entry: QuestionRow) -> Problem:
+        given = entry.accepting(str) or {}
+        if _is_a_set(entry):
             given["unordered"] = True
-        if posed.answer.lower() in _NO_NUMBER and has_numbers():  # such a file would write 0 for none at all
+        if entry.answer.lower() in _NO_NUMBER and has_numbers():  # such a file would write 0 for none at all
             given["unanswerable"] = True
-        return Problem(posed.story, posed.question, posed.answer, posed.answer, given=given or None)
+        return Problem(entry.story, entry.question, entry.answer, entry.answer, given=given or None)
 
     return read
 
 
-def _is_a_set(posed: Posed) -> bool:
-    """As bAbI's "apple,milk" is, for "What is Mary carrying?". Any other list keeps its order."""
-    if not _LIST_OF_WORDS.fullmatch(posed.answer) or not _ASKS_FOR_A_SET.search(posed.question):
+def _is_a_set(entry: QuestionRow) -> bool:
+    """Whether the answer is a list in any order, as bAbI's "apple,milk" is for "What is Mary carrying?"."""
+    if not _LIST_OF_WORDS.fullmatch(entry.answer) or not _ASKS_FOR_A_SET.search(entry.question):
         return False
-    items = [item.strip() for item in posed.answer.lower().split(",")]
+    items = [item.strip() for item in entry.answer.lower().split(",")]
     if len(set(items)) < len(items) or _MOVES.issuperset(items):
         return False
-    return not _ASKS_FOR_AN_ORDER.search(posed.question) and not _ASKS_FOR_AN_ORDER.search(posed.story)
+    return not _ASKS_FOR_AN_ORDER.search(entry.question) and not _ASKS_FOR_AN_ORDER.search(entry.story)
 
 
 class _Label(NamedTuple):
@@ -93,7 +94,9 @@ def _words_by_label(equivalents: Equivalents) -> dict[str, list[str]]:
 def _ways_to_say(text: str, target: Target) -> list[_Label]:
     """The label, then what the sweep adds to it."""
     unordered = "unordered" in target.given
-    added = _words_by_label(target.equivalents).get(_label(text, False).key, ()) if target.equivalents else ()
+    added: list[str] = []
+    if target.equivalents:
+        added = _words_by_label(target.equivalents).get(_label(text, False).key, [])
     labels = [_label(each, unordered) for each in (text, *added)]
     if "unanswerable" in target.given:
         labels[0] = labels[0]._replace(alike=_NO_NUMBER)
@@ -148,9 +151,7 @@ def _finds_no_answer(text: str) -> bool:
     sentences = prose.sentences(prose.lowered(text))
     if not sentences or not prose.UNDETERMINED.search(sentences[-1]) or prose.REFUSAL.search(sentences[-1]):
         return False
-    return numbers.read_number_reply(text).answer is None and not re.search(
-        r"\b(?:but|or|maybe|guess)\b", sentences[-1]
-    )
+    return numbers.read_number_reply(text).answer is None and not _GUESSES_ANYWAY.search(sentences[-1])
 
 
 def _compare(answer: str, reading: Reading, target: Target) -> Comparison:

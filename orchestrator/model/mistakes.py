@@ -19,8 +19,14 @@ class Mistakes:
     options: Callable[[Sample], Sequence[str]] | None = None
 
     def of(self, sample: Sample) -> Callable[[str], str]:
-        """Keep it for all the answers to one sample: it remembers what it has worked out of the facts."""
+        """A function that names the kind of each wrong answer. Reuse it for one sample: it caches the solver's work."""
         if sample.expected == UNKNOWN:
             return lambda answer: INVENTED
         sort = self.sorter(sample)
-        return lambda answer: ABSTAINED if answer == UNKNOWN else sort(answer) or OTHER
+
+        def kind_of(answer: str) -> str:
+            if answer == UNKNOWN:
+                return ABSTAINED
+            return sort(answer) or OTHER
+
+        return kind_of

@@ -35,7 +35,7 @@ def _not_boolean(value: Any) -> Any:
 
 
 def listed(value: Any) -> Any:
-    """One value, or several with commas between, is as good as a list."""
+    """Accept one value, or several with commas between, where a list is expected."""
     if isinstance(value, str):
         return [part.strip() for part in value.split(",")]
     if isinstance(value, int | float):
@@ -79,7 +79,10 @@ Twins = Annotated[
 
 
 def _as_range(ks: tuple[int, ...]) -> tuple[int, ...] | str:
-    return f"{ks[0]}-{ks[-1]}" if len(ks) > _MOST_K_LISTED and ks[-1] - ks[0] == len(ks) - 1 else ks
+    """A long run of consecutive k is stored as "1-10000"."""
+    if len(ks) > _MOST_K_LISTED and ks[-1] - ks[0] == len(ks) - 1:
+        return f"{ks[0]}-{ks[-1]}"
+    return ks
 
 
 class Options(BaseModel):
@@ -104,12 +107,12 @@ class Options(BaseModel):
         for item in value:
             items = _values_of_k(item)
             if len(values) + len(items) > MAX_K_VALUES:
-                raise ValueError(f"This is over the limit of {MAX_K_VALUES:,} values of k.")
+                raise ValueError(f"This is over the limit of {MAX_K_VALUES:,} values of k. List fewer.")
             values.extend(items)
         return values
 
     def narrowed(self, model: type[Narrower]) -> Narrower:
-        """The options that `model` has too."""
+        """These options as `model`, without those that it lacks."""
         return model.model_validate(self.model_dump(include=set(model.model_fields), exclude_none=True))
 
 

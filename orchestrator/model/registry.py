@@ -61,11 +61,12 @@ class Registry(Mapping[str, Record]):
                 holder = self.built_in.get(record.name) or records.setdefault(record.name, record)
                 if holder is not record:
                     what = self._record_type.__name__.lower()
-                    log.warning("The plug-in '%s' offers the %s '%s', whose name is taken.", plugin, what, record.name)
+                    message = "The plug-in '%s' offers the %s '%s', whose name is taken. It is left out."
+                    log.warning(message, plugin, what, record.name)
         return records
 
     def _records_in(self, offered: object) -> list[Record]:
-        """An entry point names a module, a list of records, or one record. A module's `__all__` gives the order."""
+        """The records in a module, in the order of its `__all__`. An entry point may also name a list, or one."""
         if isinstance(offered, ModuleType):
             candidates = [getattr(offered, name, None) for name in getattr(offered, "__all__", vars(offered))]
         elif isinstance(offered, list | tuple):

@@ -81,14 +81,10 @@ class StrategySpec(BaseModel):
             raise ValueError("`prompt` is a template's text, and `template` its file. Give one of them.")
         if self.constrain and self.style != "direct":
             raise ValueError("`constrain` leaves no room for reasoning or a program, so it goes with `like: direct`.")
-        if "\0" in "".join(
-            [
-                self.name,
-                self.prompt or "",
-                self.system or "",
-                *(e.story + e.question + e.answer for e in self.examples or ()),
-            ]
-        ):
+        texts = [self.name, self.prompt or "", self.system or ""]
+        for example in self.examples or ():
+            texts += [example.story, example.question, example.answer]
+        if any("\0" in text for text in texts):
             raise ValueError("The strategy holds a NUL character, which cannot be stored. Remove it.")
         return self
 
@@ -159,7 +155,7 @@ class Strategy:
             if self._spec.constrain and sample.expected not in allowed_answers(dataset):
                 raise InputError(
                     f"`constrain` would forbid the right answer to sample '{sample.sample_id}' of '{dataset.name}', "
-                    "which is not one of a fixed set. Take it off the strategy."
+                    "which is not one of a fixed set. Remove `constrain` from the strategy."
                 )
             if any(examples.hold(sample.story, asked) for asked in {sample.question, question}):
                 raise InputError(
@@ -174,7 +170,7 @@ class Strategy:
 
 
 def allowed_answers(dataset: Dataset) -> tuple[str, ...]:
-    """Under `constrain`. Empty where the labels are no fixed set."""
+    """The replies that `constrain` allows. There are none where the labels are no fixed set."""
     return () if dataset.open_labels else dataset.labels
 
 
@@ -209,7 +205,7 @@ def _from_template(spec: StrategySpec, template: "PromptTemplate", kind: Kind, o
     shows_the_question = False
 
     def require_the_question(values: dict[str, Any], asked: Message) -> None:
-        """By trial on the first sample, since a variable can be named and yet never printed."""
+        """Try other values on the first sample, since a variable can be named and yet never printed."""
         nonlocal shows_the_question
         others = {name: f"Another {value[::-1]}" for name, value in values.items() if name != "story"}
         shows_the_question = ask(values | others) != asked
@@ -232,7 +228,7 @@ def _from_template(spec: StrategySpec, template: "PromptTemplate", kind: Kind, o
 
 
 def load_strategy(spec: StrategySpec | str, base_dir: Path, source: str | None = None) -> Strategy:
-    """`source` is the text of its template, where that was read before."""
+    """Make a strategy ready to render. `source` is the text of its template, if that was read before."""
     if isinstance(spec, str):
         spec = StrategySpec(name=spec)
     template = None

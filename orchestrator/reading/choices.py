@@ -54,7 +54,7 @@ _MAX_AMOUNT_CHARS = 40
 
 
 def read_choice(text: str, keys: Sequence[str], options: Sequence[str], *, asked_for_key: bool = True) -> Reading:
-    """The answer is one of `keys`, which are capital letters or numbers. `text` is plain.
+    """The option that plain `text` picks, as one of `keys`, which are capital letters or numbers.
 
     A bare "2" may be one option's key and another's text. It is the key only if the prompt asked for that.
     """
@@ -110,10 +110,9 @@ class _Reader:
 
     def _unless_contradicted(self, opening: Reading, following: list[str]) -> Reading:
         if following and not any(map(conclusions.takes_back, following)):
-            closing = self._stated_pick(following[-1])
-            is_firm = (
-                self._bare_pick(following[-1]) or _CONCLUDES.match(following[-1]) or _ENDORSED.search(following[-1])
-            )
+            last = following[-1]
+            closing = self._stated_pick(last)
+            is_firm = self._bare_pick(last) or _CONCLUDES.match(last) or _ENDORSED.search(last)
             if is_firm and closing and closing.answer not in (None, opening.answer):
                 return NO_ANSWER
         return conclusions.after_second_thoughts(opening, following, self.sentence)
@@ -142,7 +141,7 @@ class _Reader:
         return endorsed
 
     def _called_right(self, sentence: str) -> set[int]:
-        """Both of "A and B are correct"."""
+        """The options that a sentence calls right: both, in "A and B are correct"."""
         ends = [match.end(1) for match in _ENDORSED.finditer(sentence)]
         runs = re.finditer(_SEVERAL, sentence)
         return _positions("".join(run[0] for run in runs if run.end() in ends))
@@ -214,9 +213,10 @@ class _Reader:
         if answer is None:
             return NO_ANSWER
         given = Fraction(answer)
-        same = {
-            at for at, value in enumerate(self._values) if value is not None and quantities.same_value(given, value)
-        }
+        same = set()
+        for position, value in enumerate(self._values):
+            if value is not None and quantities.same_value(given, value):
+                same.add(position)
         return self._pick(same)._replace(loose=True)
 
     @cached_property
@@ -225,7 +225,7 @@ class _Reader:
 
 
 def _without_reason(said: str) -> str:
-    """Up to the words that start to explain the first option that is named."""
+    """The sentence up to the words that start to explain the first option that it names."""
     mentions = mentions_in(said)
     reason = _REASON.search(said, said.index(mentions[0])) if mentions else None
     return said[: reason.start()] if reason else said

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import filterfalse
 from string import ascii_uppercase
 
-from orchestrator.model.posing import Choices
+from orchestrator.model.question_rows import Choices
 
 MAX_CHOICES = len(ascii_uppercase)
 
@@ -42,7 +42,7 @@ def split_key(option: str) -> tuple[str, str] | None:
 
 
 def from_items(items: Sequence[str]) -> Choices:
-    """Letters are taken off only if the items have a whole run of them, or brackets: "A. Smith" may be a name."""
+    """A list's options. Their letters come off only as a whole run, or in brackets: "A. Smith" may be a name."""
     split = [pair for pair in map(split_key, items) if pair and pair[1]]
     keys = tuple(key for key, _ in split)
     is_a_run = set(keys) in map(set, _runs(len(items)))
@@ -54,7 +54,7 @@ def from_items(items: Sequence[str]) -> Choices:
 
 
 def in_order_of_keys(choices: Choices) -> Choices:
-    """An option such as "both A and B" needs the others to keep their letters."""
+    """The options in the order of their keys, since "both A and B" needs the others to keep their letters."""
     for run in _runs(len(choices.texts)):
         if set(run) == set(choices.keys):
             return Choices(tuple(choices.texts[choices.keys.index(key)] for key in run), tuple(run))
@@ -62,7 +62,7 @@ def in_order_of_keys(choices: Choices) -> Choices:
 
 
 def from_text(text: str) -> Choices | None:
-    """Of a cell such as "a ) 38 , b ) 27"."""
+    """The options in a cell such as "a ) 38 , b ) 27"."""
     if len(text) > _SEARCHED_CHARACTERS:
         return None
     text = _BAR_BEFORE_KEY.sub(" ", _DOUBLED_KEY.sub(r"\1", text))
@@ -74,18 +74,25 @@ def from_text(text: str) -> Choices | None:
 
 
 def inside_question(question: str) -> Choices | None:
-    """The last list. Numbers count only after words that ask for a choice, since problems number their facts too."""
+    """A question's last list of options.
+
+    Problems number their facts too, so a numbered list counts only after words that ask for a choice.
+    """
     ending = question[-_SEARCHED_CHARACTERS:]
     for marks in _candidate_marks(ending):
-        runs = [run for first in range(len(marks)) if len(run := _run_from(marks, first)) > 1]
+        runs = [_run_from(marks, first) for first in range(len(marks))]
+        runs = [run for run in runs if len(run) > 1]
         for index in reversed(range(len(runs))):
-            start, choices = runs[index][0].start(), _choices_of(ending, runs[index])
+            run = runs[index]
+            previous = runs[index - 1] if index else []
+            start, choices = run[0].start(), _choices_of(ending, run)
             # An option may name others, or number its own parts: "(C) Both (A) and (B)", "(A) (1) only".
-            is_inside = index and runs[index - 1][-1].start() > start and runs[index - 1][0][0] != runs[index][0][0]
-            if is_inside or (index and choices.texts[0] in _JOINING_WORDS):
+            is_inside = previous and previous[-1].start() > start and previous[0][0] != run[0][0]
+            if is_inside or (previous and choices.texts[0] in _JOINING_WORDS):
                 continue
             if choices.keys[0].isdigit() and not _ASKS_TO_CHOOSE.search(ending, max(start - 200, 0), start):
-                if index and runs[index - 1][0][0][:2].strip("([").isupper():
+                follows_capital_keys = previous and previous[0][0][:2].strip("([").isupper()
+                if follows_capital_keys:
                     continue
                 return None
             return None if _are_parts(ending[:start], choices.texts) else choices
@@ -93,14 +100,15 @@ def inside_question(question: str) -> Choices | None:
 
 
 def _are_parts(stem: str, texts: Sequence[str]) -> bool:
-    """Of a question with several: "(a) Find x. (b) Why?", "Find (a) x (b) y", or "(a) two cats and (b) a dog"."""
+    """Whether the items are parts of one question, and no options: "(a) Find x. (b) Why?", "Find (a) x (b) y"."""
     if texts[-2].endswith(" and"):
         return True
     if _ASKS_ALREADY.search(stem[-300:]):
         return False
-    return bool(_LEADS_INTO_PARTS.search(stem[-60:])) or 2 * sum(bool(_IS_A_TASK.search(text)) for text in texts) > len(
-        texts
-    )
+    if _LEADS_INTO_PARTS.search(stem[-60:]):
+        return True
+    tasks = sum(bool(_IS_A_TASK.search(text)) for text in texts)
+    return 2 * tasks > len(texts)
 
 
 def _runs(count: int) -> list[list[str]]:
@@ -113,17 +121,22 @@ def _candidate_marks(text: str) -> list[list[re.Match[str]]]:
     if not _SECOND_KEY.search(text):
         return []
     marks = list(filterfalse(_closes_a_bracket, _KEY_IN_TEXT.finditer(text)))
-    on_own_lines = [
-        mark for mark in marks if not text[max(mark.start() - 8, 0) : mark.start()].rstrip(" \t*-")[-1:].strip()
-    ]
+    on_own_lines = list(filter(_starts_a_line, marks))
     return list(filter(None, (on_own_lines, marks)))
 
 
+def _starts_a_line(mark: re.Match[str]) -> bool:
+    """An indent or a bullet may come before it."""
+    before = mark.string[max(mark.start() - 8, 0) : mark.start()].rstrip(" \t*-")
+    return not before or before[-1].isspace()
+
+
 def _closes_a_bracket(mark: re.Match[str]) -> bool:
-    """As "1)" does in "7 (x - 1)"."""
-    return mark[0].endswith(")") and bool(
-        mark[2] and _OPEN_BRACKET.search(mark.string, max(mark.start() - 80, 0), mark.start())
-    )
+    """Whether a seeming key only closes a bracket, as "1)" does in "7 (x - 1)"."""
+    has_no_opener = mark[0].endswith(")") and mark[2]
+    if not has_no_opener:
+        return False
+    return bool(_OPEN_BRACKET.search(mark.string, max(mark.start() - 80, 0), mark.start()))
 
 
 def _run_from(marks: Sequence[re.Match[str]], first: int) -> list[re.Match[str]]:

@@ -37,7 +37,7 @@ _DOUBT = re.compile(r"\b(?:not|or|either|maybe|perhaps|if)\b")
 
 
 def is_symbolic(label: str) -> bool:
-    """Whether its symbols carry its meaning, so that none may be dropped as punctuation."""
+    """Whether a label's symbols carry its meaning, so that none may be dropped as punctuation."""
     text = prose.unwrapped(label)
     if _MATHS_COMMAND.search(label) or _SUM_OF_WORDS.fullmatch(text) or formulas.is_formula(_bare(label)):
         return True
@@ -60,10 +60,11 @@ def _bare(label: str) -> str:
 def _with_capitals_kept(text: str, labels: Collection[str]) -> str:
     """Where a label has both R and r, R becomes a letter that lowering leaves apart from r."""
     letters = set("".join(_VARIABLES.findall(" ".join(map(prose.unwrapped, labels)))))
-    capitals = {
-        ord(each): ord(each) - ord("A") + ord("ⓐ") for each in letters if each.isupper() and each.lower() in letters
-    }
-    return _VARIABLES.sub(lambda run: run[0].translate(capitals), text) if capitals else text
+    in_both_cases = [letter for letter in letters if letter.isupper() and letter.lower() in letters]
+    if not in_both_cases:
+        return text
+    circled = {ord(letter): ord(letter) - ord("A") + ord("ⓐ") for letter in in_both_cases}
+    return _VARIABLES.sub(lambda run: run[0].translate(circled), text)
 
 
 class _Matcher:
@@ -93,7 +94,7 @@ _matcher = lru_cache(maxsize=1024)(_Matcher)
 
 
 def read_symbols(text: str, labels: tuple[str, ...]) -> Reading:
-    """`text` is unwrapped but still has its Markdown. A right answer is given as its `label_key`."""
+    """The answer in `text`, which is unwrapped but still has its Markdown. A right one is its `label_key`."""
     match = _matcher(labels)
     text = _with_capitals_kept(text, labels)
     text = _ENDS_WITH_MARKER.sub(r"\1: ", _BOLD_MARKER.sub(r"\1:", prose.lowered(text)))
@@ -147,8 +148,9 @@ def _unwrappings(text: str) -> Iterator[str]:
 
 
 def _squeezed(text: str) -> str:
-    """Without spaces, except those that keep two numbers apart."""
+    """The text without spaces, except those that keep two numbers apart."""
     text = re.sub(r" (?!\d)|(?<!\d) ", "", " ".join(text.split()))
     for spelling, symbol in _SPELLINGS:
-        text = text.replace(spelling, symbol) if text != spelling else text
+        if text != spelling:
+            text = text.replace(spelling, symbol)
     return text

@@ -71,7 +71,7 @@ class Encoder:
 
 
 def load_encoder(model: str) -> Encoder:
-    """`model` is a folder or a Hub name, with an ONNX export and a tokenizer.json."""
+    """The encoder in a folder or on the Hub. It needs an ONNX export and a tokenizer.json."""
     try:
         tokenizer, weights = _required(model, ("tokenizer.json",)), _required(model, _WEIGHTS)
         if model in _TOKEN_LIMITS:
@@ -79,9 +79,10 @@ def load_encoder(model: str) -> Encoder:
         else:
             _check_pooling(model)
             settings = _settings(model, "sentence_bert_config.json")
-        limit = settings.get("max_seq_length") or min(
-            _settings(model, "tokenizer_config.json").get("model_max_length", _MOST_TOKENS), _MOST_TOKENS
-        )
+        limit = settings.get("max_seq_length")
+        if not limit:
+            stated = _settings(model, "tokenizer_config.json").get("model_max_length", _MOST_TOKENS)
+            limit = min(stated, _MOST_TOKENS)
         encoder = Encoder(weights, tokenizer, int(limit), bool(settings.get("do_lower_case")))
         encoder.encode(["A model that cannot run should fail now."])
     except ServiceError:
@@ -105,7 +106,7 @@ def _required(model: str, names: Sequence[str]) -> Path:
         except OSError as error:
             reasons.append(_first_line(error))
     raise ServiceError(
-        f"{names[0]} of the model {model} cannot be had ({reasons[0].rstrip('.')}). "
+        f"{names[0]} of the model {model} cannot be loaded ({reasons[0].rstrip('.')}). "
         "Name a Hub model or a folder that holds tokenizer.json and onnx/model.onnx."
     )
 

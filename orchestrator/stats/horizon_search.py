@@ -1,7 +1,7 @@
 """Which k to ask next, and when to stop, to find a horizon in few calls and few rounds. It keeps no state.
 
     search = HorizonSearch(dict.fromkeys(range(1, 10_001), 1000), threshold=0.625, target=0.2)
-    step = search.step(levels)      # ask step.calls[k] new problems at each k, until step.stopped
+    coming = search.next_round(levels)      # ask coming.calls[k] new problems at each k, until coming.stopped
 
 The target and `max_calls` decide only where it stops, never what it asks. A tighter target goes the same way, further.
 """
@@ -52,17 +52,19 @@ _BATCHED = _Pace(dict.fromkeys((1, 4, 16, 64), 6), {2: 6, 4: 6, 8: 6}, least_cal
 
 
 @dataclass(frozen=True)
-class Step:
+class Round:
+    """What a search asks next, or why it has stopped."""
+
     calls: Mapping[int, int] = field(default_factory=dict)  # to make next, by k
     stopped: str | None = None  # a key of REASONS, where there are none
     horizon: Horizon | None = None  # so far
 
-    def within(self, calls_left: int, reason: str) -> "Step":
-        """A cap leaves a part of the round that a higher cap would ask, so raising it wastes nothing."""
+    def within(self, calls_left: int, reason: str) -> "Round":
+        """The round cut to `calls_left`. A higher cap would ask the same calls, so raising it wastes nothing."""
         if self.stopped or sum(self.calls.values()) <= calls_left:
             return self
         if calls_left <= 0:
-            return Step({}, reason, self.horizon)
+            return Round({}, reason, self.horizon)
         in_turn = sorted((nth / calls, k) for k, calls in self.calls.items() for nth in range(calls))
         return replace(self, calls=Counter(k for _, k in in_turn[:calls_left]))
 
@@ -88,18 +90,20 @@ class HorizonSearch:
     def reason_at_cap(self) -> str:
         return "max_calls" if self.max_calls else "gave_up"
 
-    def step(self, levels: Sequence[Level], overlap: float = 1, closed: Mapping[int, str] | None = None) -> Step:
-        """`closed` holds the k at which no more can be asked, each with the reason to give if that ends the search."""
+    def next_round(self, levels: Sequence[Level], overlap: float = 1, closed: Mapping[int, str] | None = None) -> Round:
+        """What to ask next. `closed` has the k that can take no more, each with its reason for stopping."""
         closed = closed or {}
         calls_left = self.most_calls - sum(level.calls + level.failed for level in levels)
         wall, wall_reason = _wall(levels)
         choice = _Choice(self._ks, self._capacities, levels, wall, closed)
         if not any(level.calls for level in levels):
             if wall_reason and wall <= self._ks[0]:
-                return Step(stopped=wall_reason)
+                return Round(stopped=wall_reason)
             for k, calls in self._pace.opening.items():
                 choice.add(k, calls)
-            return Step(choice.calls, None if choice.calls else "failures").within(calls_left, self.reason_at_cap)
+            if not choice.calls:
+                return Round(choice.calls, "failures")
+            return Round(choice.calls).within(calls_left, self.reason_at_cap)
 
         fit = Fit(levels, self.threshold, overlap)
         found = fit.horizon()
@@ -115,14 +119,14 @@ class HorizonSearch:
             centre = fit.quantile(0.5)
             nearest = min(fit.levels, key=lambda level: abs(math.log(level.k / centre)))
             stopped = closed.get(nearest.k, "ceiling")
-        return Step(choice.calls, stopped, found).within(calls_left, self.reason_at_cap)
+        return Round(choice.calls, stopped, found).within(calls_left, self.reason_at_cap)
 
     def forecast(self, levels: Sequence[Level], curve: Curve | None = None) -> Counter[int]:
         """The further calls at each k, were the model to follow the curve exactly: by default, its fit so far."""
         curve = curve or Fit(levels, self.threshold).accuracy_at
         at = {level.k: level for level in levels}
         rest: Counter[int] = Counter()
-        while more := self.step(list(at.values())).calls:
+        while more := self.next_round(list(at.values())).calls:
             rest.update(more)
             for (k, calls), accuracy in zip(more.items(), curve(list(more)), strict=True):
                 before = at.get(k, Level(k, 0, 0))
@@ -154,7 +158,8 @@ class HorizonSearch:
             return wall_reason or "above"
         if is_at_bottom and high <= found.k_min:
             return "below"
-        if high / low <= reach**2 and found.k_min <= low and high <= found.k_max:
+        is_inside = found.k_min <= low and high <= found.k_max
+        if is_inside and high / low <= reach**2:
             return "precise"
         if found.calls < _CALLS_TO_SETTLE_FOR_LESS:
             return None
@@ -163,19 +168,16 @@ class HorizonSearch:
             return wall_reason or "edge"
         if is_at_bottom and low < found.k_min and high <= found.k_min * reach:
             return "edge"
-        if (
-            found.k_min <= low
-            and high <= found.k_max
-            and not self._ks_between(low, high)
-            and _is_as_narrow_as_can_be(fit)
-        ):
+        if is_inside and not self._ks_between(low, high) and _is_as_narrow_as_can_be(fit):
             is_whole_step = math.ceil(high) - math.floor(low) == 1
             return "neighbours" if is_whole_step else "between"
         return None
 
     def _aim(self, choice: "_Choice", fit: Fit, wall: float) -> None:
         first, last = fit.levels[0].k, fit.levels[-1].k
-        edge_calls = max(_EDGE_CALLS, self._pace.least_calls * self.few_rounds, fit.levels[-1].calls // 2)
+        edge_calls = max(_EDGE_CALLS, fit.levels[-1].calls // 2)
+        if self.few_rounds:
+            edge_calls = max(edge_calls, self._pace.least_calls)
         if 1 - fit.share_below(last) > _OUTSIDE_LIKELY:
             if not self._ks_between(last, wall):
                 choice.add(last, edge_calls, within=(last / _NEAR_INTERVAL, last))
@@ -191,7 +193,7 @@ class HorizonSearch:
             self._aim_at_crossing(choice, fit)
 
     def _aim_at_crossing(self, choice: "_Choice", fit: Fit) -> None:
-        """A round has a k on either side of the horizon, however far apart the values of k are."""
+        """Add calls at the horizon and on either side of it, however far apart the values of k are."""
         low, high = fit.interval
         before, centre, after = (fit.quantile(share) for share in _AIMS)
         below = self._ks[self._ks <= centre].max(initial=self._ks[0])
@@ -237,7 +239,7 @@ class _Choice:
                 self._room[place] -= capacities[place] if level.k in closed else level.calls + level.failed
 
     def add(self, ideal: float, calls: int, within: tuple[float, float] = (0, math.inf), slack: float = 1) -> None:
-        """At the nearest k that has room, and what is left over at the next. Any within `slack` is as near."""
+        """Add calls at the nearest k with room, and the rest at the next. Any k within `slack` counts as nearest."""
         start, end = np.searchsorted(self._ks, within[0]), np.searchsorted(self._ks, within[1], side="right")
         ks, room = self._ks[start:end], self._room[start:end]
         distances = np.abs(np.log(ks / ideal))
@@ -253,7 +255,7 @@ class _Choice:
             calls -= taken
 
     def _plainest(self, ks: NDArray[np.int64], distances: NDArray[np.float64]) -> int:
-        """One that was asked before, or else the roundest, which other models' searches may ask too."""
+        """The place of a k that was asked before, or else of the roundest, which other searches may ask too."""
         roundness = (ks[:, None] % [5, 10, 50, 100, 500, 1000] == 0).sum(axis=1)
         was_asked = np.isin(ks, list(self._asked))
         return int(np.lexsort((distances, -roundness, ~was_asked))[0])

@@ -6,12 +6,12 @@ from typing import Any
 
 from orchestrator.datasets.questions.columns import Columns
 from orchestrator.datasets.questions.options import ListMeaning
-from orchestrator.datasets.questions.workings import final_answer
+from orchestrator.datasets.questions.worked_solutions import final_answer
 from orchestrator.errors import InputError
 from orchestrator.files import row_values
 from orchestrator.files.rows import column_name
 from orchestrator.files.spool import Spool
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 from orchestrator.reading.number_labels import canonical_number
 
 _ASSERTION = re.compile(
@@ -61,7 +61,7 @@ class FirstAnswers:
 
 
 def answers(row: Row, column: str, lists: ListMeaning) -> tuple[str, ...]:
-    """Each one that is right."""
+    """Every answer that a row gives as right."""
     value = row.cells.get(column)
     if isinstance(value, str) and value.isascii() and value.isalnum():
         return (value,)
@@ -86,7 +86,7 @@ def is_a_list(value: Any) -> bool:
 
 
 def meaning_of_lists(rows: Iterable[Row], columns: Columns, *, keep_text: bool) -> ListMeaning:
-    """Lists are alternatives, unless most look like the parts of one answer. The user must then say.
+    """What a listed answer means: alternatives, unless most look like parts of one. The user must then say.
 
     With `keep_text`, text that spells a list is one answer as it is written.
     """
@@ -112,7 +112,7 @@ def meaning_of_lists(rows: Iterable[Row], columns: Columns, *, keep_text: bool) 
 
 
 def refuse_placeholders(labels: Iterable[str], column: str, first: Row) -> None:
-    """Hidden test sets have the same stand-in for every label."""
+    """Refuse a hidden test set, which has the same placeholder for every label."""
     if all(label in _PLACEHOLDERS.get(column, ()) for label in labels):
         advice = "Name a split that has its labels, such as validation. If this is the answer, set `kind`."
         raise InputError(f"Every {column} is a placeholder, so they seem to be withheld. {advice}", first.where)
@@ -142,21 +142,21 @@ def _listed(row: Row, column: str, value: Any) -> list[str]:
         by_name = {column_name(str(key)): item for key, item in value.items()}
         keys = [key for key in _ANSWER_KEYS if key in by_name]
         if not keys:
-            raise row_values.fault(row, column, "an answer, a list of them, or a mapping with `value` or `text`")
+            raise row_values.cell_error(row, column, "an answer, a list of them, or a mapping with `value` or `text`")
         return [answer for key in keys for answer in _listed(row, column, by_name[key])]
     if not isinstance(value, list):
         return [row_values.item_text(row, column, value)]
     if any(isinstance(item, list) for item in value):
-        raise row_values.fault(row, column, "an answer, or a list of answers that are each right")
+        raise row_values.cell_error(row, column, "an answer, or a list of answers that are each right")
     return [answer for item in value for answer in _listed(row, column, item)]
 
 
 def _without_assertion(row: Row, column: str, label: str) -> str:
-    """promptfoo's `__expected` starts with how it is checked."""
+    """The label without the assertion that promptfoo's `__expected` starts with."""
     assertion = _ASSERTION.fullmatch(label) if column == "expected" else None
     if assertion is None:
         return label
     if assertion["check"] not in ("equals", "contains", "icontains") or not assertion["value"]:
         advice = "Only equals, contains and icontains give one. Put the answer here, or remove the row."
-        raise row_values.fault(row, column, "an answer, and not another of promptfoo's assertions", advice)
+        raise row_values.cell_error(row, column, "an answer, and not another of promptfoo's assertions", advice)
     return assertion["value"].strip()

@@ -9,7 +9,7 @@ from orchestrator.datasets.questions import names
 from orchestrator.files import chats, row_values
 from orchestrator.files.rows import column_name
 from orchestrator.model.options import MAX_K
-from orchestrator.model.posing import Choices, Row
+from orchestrator.model.question_rows import Choices, Row
 from orchestrator.reading import option_lists
 from orchestrator.reading.number_labels import canonical_number
 
@@ -21,7 +21,7 @@ _PLAIN_K = re.compile(r"[1-9][0-9]{0,8}")
 
 
 def question(row: Row, column: str) -> str:
-    """Of a chat, all that precedes the reply to its last question. Earlier turns keep their speakers."""
+    """A row's question. Of a chat it is all that precedes the last reply, and earlier turns keep their speakers."""
     value = row.cells.get(column)
     turns = None if isinstance(value, str) and not value.startswith("[") else chats.turns_in(value)
     if turns is None:
@@ -32,14 +32,14 @@ def question(row: Row, column: str) -> str:
     lines = []
     for role, content in turns:
         if not chats.is_all_text(content):
-            raise row_values.fault(row, column, "text, since a model is sent no image or sound")
+            raise row_values.cell_error(row, column, "text, since a model is sent no image or sound")
         said = row_values.item_text(row, column, chats.text_of(content))
         lines.append(f"{role.capitalize()}: {said}" if has_dialogue and role != "system" else said)
     return "\n".join(filter(None, lines))
 
 
 def story(row: Row, column: str) -> str:
-    """A list of sentences is one story, and a list of lists a table."""
+    """A row's story. A list of sentences is one story, and a list of lists a table."""
     value = row.cells.get(column)
     if isinstance(value, dict):
         return _as_json(row, column, value)
@@ -62,15 +62,15 @@ def _part_of_story(row: Row, column: str, item: Any) -> str:
 def _as_json(row: Row, column: str, value: dict[str, Any]) -> str:
     for key in value:
         if names.is_known_leak(column_name(key)):
-            raise row_values.fault(row, column, f"free of '{key}', which gives the answer away")
+            raise row_values.cell_error(row, column, f"free of '{key}', which gives the answer away")
     try:
         return row_values.item_text(row, column, json.dumps(value, ensure_ascii=False)) if value else ""
     except TypeError:
-        raise row_values.fault(row, column, "text, since a model is sent no image or sound") from None
+        raise row_values.cell_error(row, column, "text, since a model is sent no image or sound") from None
 
 
 def choices(row: Row, columns: tuple[str, ...]) -> Choices | None:
-    """None where the row has no options."""
+    """A row's options, or None where it has none."""
     if not any(map(row.cells.get, columns)):
         return None
     found: Choices | None
@@ -83,7 +83,7 @@ def choices(row: Row, columns: tuple[str, ...]) -> Choices | None:
             f"Correct the row. If this column never holds options, write `columns: {{ignore: [{', '.join(columns)}]}}`."
         )
         expected = f"one of 2 to {option_lists.MAX_CHOICES} options, none of them blank"
-        raise row_values.fault(row, columns[0], expected, advice)
+        raise row_values.cell_error(row, columns[0], expected, advice)
     return option_lists.in_order_of_keys(found)
 
 
@@ -120,7 +120,7 @@ def _from_one_cell(row: Row, column: str) -> Choices | None:
 
 
 def _between_commas(text: str) -> Choices | None:
-    """Where some commas have a space and others none, only one sort parts the options: "1,000, 2,000"."""
+    """The options between commas. If only some have a space, one sort alone parts them: "1,000, 2,000"."""
     if text.startswith(("[", "{")):  # a list that is damaged
         return None
     spaced = re.split(r",\s+", text)
@@ -161,5 +161,5 @@ def k_value(row: Row, column: str) -> int | None:
     written = re.sub(r"[.,]0{1,2}$", "", written).lstrip("'0")
     digits = canonical_number(written) or ""
     if not digits.isdigit() or written.endswith(".000") or not 1 <= int(digits) <= MAX_K:
-        raise row_values.fault(row, column, f"a whole number from 1 to {MAX_K:,}")
+        raise row_values.cell_error(row, column, f"a whole number from 1 to {MAX_K:,}")
     return int(digits)

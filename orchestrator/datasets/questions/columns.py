@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from orchestrator.datasets.questions import names
+from orchestrator.datasets.questions.first_rows import FirstRows
 from orchestrator.datasets.questions.names import first_of
 from orchestrator.datasets.questions.nesting import flat_records
 from orchestrator.datasets.questions.options import ColumnMap
-from orchestrator.datasets.questions.preview import Preview
 from orchestrator.errors import InputError
-from orchestrator.files.rows import Layout, Table, column_name
+from orchestrator.files.rows import DataTable, ExpectedColumns, column_name
 from orchestrator.model.shape import SHAPES, Shape
 
 _TYPO_LIKENESS = 0.82
@@ -22,10 +22,10 @@ _ADVICE = (
 )
 
 
-def layout_for(mapping: ColumnMap | None) -> Layout:
+def layout_for(mapping: ColumnMap | None) -> ExpectedColumns:
     mapping = mapping or ColumnMap()
     usual = (*names.ANSWERS, *names.STORIES, *names.QUESTIONS, *names.CHOICES, *names.IDS, *names.KS)
-    return Layout(
+    return ExpectedColumns(
         known=(*usual, *names.FOR_THE_SOLVER, "instance", *map(column_name, mapping.headings())),
         missing=partial(_missing, mapping),
         advice=_ADVICE,
@@ -42,7 +42,7 @@ def _line_for(missing: str, column: str) -> str:
 
 
 def shape_of(columns: Collection[str], mapping: ColumnMap) -> Shape | None:
-    """One that reads back our own rows goes first, since those have the columns of several."""
+    """The shape that fits and knows the most columns, since our own sampled rows have those of several."""
     fitting = [shape for shape in SHAPES.built_in.values() if shape.fits(columns)]
     if mapping.question and mapping.answer:  # the user reads the file in a way of their own
         fitting = [shape for shape in fitting if not shape.adds]
@@ -84,18 +84,18 @@ class Columns:
     shape: Shape | None
 
     @classmethod
-    def of(cls, table: Table, mapping: ColumnMap, shape: Shape | None) -> "Columns":
-        """`table` is as `shape` adapted it."""
+    def of(cls, table: DataTable, mapping: ColumnMap, shape: Shape | None) -> "Columns":
+        """Find each part's column, in a table that `shape` has already adapted."""
         # A column that the user gave a part is not also taken for what its name usually means.
         parts = [*(mapping.context or ()), *(mapping.choices or ()), *mapping.ignore, mapping.question, mapping.answer]
         taken = set(map(column_name, filter(None, parts)))
         free = [column for column in table.columns if column not in taken]
-        preview = Preview(table)
-        question = column_name(mapping.question or preview.question(free))
-        answer = column_name(mapping.answer or preview.answer(free))
+        first_rows = FirstRows(table)
+        question = column_name(mapping.question or first_rows.question(free))
+        answer = column_name(mapping.answer or first_rows.answer(free))
         stories = tuple(map(column_name, mapping.context or ()))
         if mapping.context is None:
-            story = preview.story(free, question)
+            story = first_rows.story(free, question)
             if story:
                 stories = (story,)
             else:
@@ -104,16 +104,16 @@ class Columns:
                 stories += ("input",)
         choices = tuple(map(column_name, mapping.choices or ()))
         if mapping.choices is None:
-            choices = preview.choices(free, question, answer)
+            choices = first_rows.choices(free, question, answer)
             if len(choices) != 1:
-                _refuse_a_gap(preview.options_with_a_gap(free, question, answer), table.name)
+                _refuse_a_gap(first_rows.options_with_a_gap(free, question, answer), table.name)
         columns = cls(
             stories=stories,
             question=question,
             answer=answer,
             choices=choices,
             id=column_name(mapping.id) if mapping.id else first_of(names.IDS, free),
-            k=column_name(mapping.k or preview.k(free)),
+            k=column_name(mapping.k or first_rows.k(free)),
             cluster=column_name(mapping.cluster) if mapping.cluster else None,
             facets={heading: column_name(heading) for heading in mapping.facets},
             shape=shape,
@@ -138,7 +138,7 @@ def _refuse_a_gap(options: tuple[str, ...], file: str) -> None:
 
 
 def _refuse_misspelled_story(columns: Collection[str], mapping: ColumnMap, file: str) -> None:
-    """Read without its stories, a file would run and every answer would be a guess."""
+    """Refuse a column such as `contxt`. Without its stories, a file would run and every answer be a guess."""
     for column in columns:
         meant = difflib.get_close_matches(column, names.SURE_STORIES, 1, _TYPO_LIKENESS)
         if meant and column not in map(column_name, mapping.headings()):

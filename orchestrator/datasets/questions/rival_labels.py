@@ -5,12 +5,12 @@ from collections.abc import Hashable
 from orchestrator.datasets.questions import cells, names
 from orchestrator.datasets.questions.answers import answers
 from orchestrator.datasets.questions.columns import Columns
-from orchestrator.datasets.questions.workings import is_a_sentence, is_a_working
+from orchestrator.datasets.questions.worked_solutions import is_a_sentence, is_a_worked_solution
 from orchestrator.errors import InputError
 from orchestrator.files import row_values
-from orchestrator.files.rows import Table
+from orchestrator.files.rows import DataTable
 from orchestrator.kinds.choice import positions_meant
-from orchestrator.model.posing import Choices, Row
+from orchestrator.model.question_rows import Choices, Row
 from orchestrator.reading import option_lists, phrases, quantities
 from orchestrator.reading.number_labels import canonical_number
 from orchestrator.reading.truth_values import truth_value_of
@@ -20,7 +20,7 @@ _NUMBERED_CLASSES = ("label", "target", "answer_index", "answer_idx")
 _VERDICT_AS_NUMBER = {"true": "1", "false": "0"}
 
 
-def other_label_columns(table: Table, columns: Columns, ignored: set[str]) -> list[str]:
+def other_label_columns(table: DataTable, columns: Columns, ignored: set[str]) -> list[str]:
     taken = {*columns.read, *ignored, "answers"}  # `answers` beside `answer` lists its other spellings
     return [
         column
@@ -31,7 +31,7 @@ def other_label_columns(table: Table, columns: Columns, ignored: set[str]) -> li
     ]
 
 
-def refuse_disagreement(table: Table, columns: Columns, rival: str) -> None:
+def refuse_disagreement(table: DataTable, columns: Columns, rival: str) -> None:
     agreeing = 0
     first: Row | None = None
     are_alike = True  # in form, as two columns of numbers are
@@ -40,15 +40,15 @@ def refuse_disagreement(table: Table, columns: Columns, rival: str) -> None:
             agreeing += 1
             continue
         ours, theirs = _values(row, columns.answer), _values(row, rival)
-        if not ours or not theirs or any(map(is_a_working, (*ours, *theirs))):
+        if not ours or not theirs or any(map(is_a_worked_solution, (*ours, *theirs))):
             continue
         if rival in names.SOMETIMES_ANSWERS and is_a_sentence(theirs[0]):
             continue
         if rival == "correct" and _meaning(theirs[0]) in ("0", "1"):  # the verdict on some model's reply
             continue
-        choices = cells.choices(row, columns.choices) or option_lists.inside_question(
-            cells.question(row, columns.question)
-        )
+        choices = cells.choices(row, columns.choices)
+        if choices is None:
+            choices = option_lists.inside_question(cells.question(row, columns.question))
         if _meanings(ours, choices) & _meanings(theirs, choices):
             agreeing += 1
         elif not _numbers_a_class(rival, theirs[0], ours[0]):
@@ -101,5 +101,5 @@ def _form(value: str) -> str:
 
 
 def _numbers_a_class(column: str, value: str, label: str) -> bool:
-    """As the Hub's CLUTRR has 3 in `target` for the word in `target_text`."""
+    """Whether the value is the label's class number, as in the Hub's CLUTRR, which has 3 in `target`."""
     return column in _NUMBERED_CLASSES and value.isdigit() and _form(label) in ("text", "letter")

@@ -4,15 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from orchestrator.datasets.questions.workings import final_answer
+from orchestrator.datasets.questions.worked_solutions import final_answer
 from orchestrator.errors import InputError
-from orchestrator.files.rows import Table
-from orchestrator.model.posing import Posed
+from orchestrator.files.rows import DataTable
+from orchestrator.model.question_rows import QuestionRow
 
 _LINES_NAMED = 12
 _NEARLY_ALL = 0.9  # the last example of a few-shot prompt has a row's own answer by chance
 _MARKER_CHARACTERS = 40
-_ONE_WORDING = "All are asked in the wording of text. `kind` makes them all one."
+_ONE_WORDING = "All get the prompt for text answers. To read them all one way, set `kind`."
 _WORD = re.compile(r"[^\W_]")
 _WORDS_FOR_A_BLANK = frozenset({"na", "n/a", "nan", "null", "none", "\\n"})
 
@@ -22,7 +22,7 @@ def has_words(story: str) -> bool:
 
 
 def _states(text: str, label: str) -> bool:
-    """Whether it ends as a worked solution with that label does."""
+    """Whether the text ends as a worked solution with that label does."""
     ending = text[-len(label) - _MARKER_CHARACTERS :]
     return label in ending and ending != label and final_answer(ending) == label
 
@@ -34,14 +34,16 @@ class _Rows:
         self.count = 0
         self.lines: list[int] = []
 
-    def add(self, posed: Posed) -> None:
+    def add(self, entry: QuestionRow) -> None:
         self.count += 1
         if len(self.lines) < _LINES_NAMED:
-            self.lines.append(posed.row.line)
+            self.lines.append(entry.row.line)
 
 
 class Survey:
-    def __init__(self, table: Table, unclaimed_kind: str) -> None:
+    """Counts, as rows are read, what the notes on their file will say."""
+
+    def __init__(self, table: DataTable, unclaimed_kind: str) -> None:
         self._table = table
         self._unclaimed_kind = unclaimed_kind
         self._kinds = Counter[str]()
@@ -49,16 +51,16 @@ class Survey:
         self._with_answer_shown = _Rows()
         self._blanks: dict[str, _Rows] = defaultdict(_Rows)
 
-    def add(self, posed: Posed, kind: str, blank_columns: Iterable[str]) -> None:
+    def add(self, entry: QuestionRow, kind: str, blank_columns: Iterable[str]) -> None:
         self._kinds[kind] += 1
         if kind == self._unclaimed_kind:
-            self._unclaimed.add(posed)
-        if _states(posed.question, posed.answer) or _states(posed.story, posed.answer):
-            self._with_answer_shown.add(posed)
-        if posed.others:
-            self._with_several_answers.add(posed)
+            self._unclaimed.add(entry)
+        if _states(entry.question, entry.answer) or _states(entry.story, entry.answer):
+            self._with_answer_shown.add(entry)
+        if entry.others:
+            self._with_several_answers.add(entry)
         for column in blank_columns:
-            self._blanks[column].add(posed)
+            self._blanks[column].add(entry)
 
     @property
     def mixes_kinds(self) -> bool:
@@ -79,7 +81,10 @@ class Survey:
             first, *others = blank.lines
             also = ""
             if others and blank.count < total:
-                also = f" Nor do lines {', '.join(map(str, others))}{' and more' * (blank.count > _LINES_NAMED)}."
+                lines = ", ".join(map(str, others))
+                if blank.count > _LINES_NAMED:
+                    lines += " and more"
+                also = f" Nor do lines {lines}."
             yield f"{name}:{first}: this row has no {column} ({blank.count:,} of {total:,} have none).{also}"
         # Text among answers of another kind may be meant, or may be a slip such as "unlce" or "3-".
         if self.mixes_kinds:

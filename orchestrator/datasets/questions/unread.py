@@ -11,12 +11,12 @@ import yaml
 from orchestrator.datasets.questions import cells, names
 from orchestrator.datasets.questions.answers import answers
 from orchestrator.datasets.questions.columns import Columns
+from orchestrator.datasets.questions.first_rows import FirstRows, is_a_tag, is_repeated_in
 from orchestrator.datasets.questions.options import ColumnMap
-from orchestrator.datasets.questions.preview import Preview, is_a_tag, is_repeated_in
 from orchestrator.errors import InputError
-from orchestrator.files.rows import Table, column_name
+from orchestrator.files.rows import DataTable, column_name
 from orchestrator.kinds.choice import positions_meant
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 
 # Published files have these. They are left out on purpose, so they need no note.
 _EXPECTED = frozenset(("original_id", "original_question", "original_answer", "canary", "unnamed_0", "index_level_0"))
@@ -37,27 +37,26 @@ _PROSE_WORDS = 6
 _ROWS_COMPARED = 500
 
 
-def check_unread(table: Table, columns: Columns, mapping: ColumnMap, *, has_kind: bool) -> list[str]:
-    """Returns notes on those that are safe to leave."""
+def check_unread(table: DataTable, columns: Columns, mapping: ColumnMap, *, has_kind: bool) -> list[str]:
+    """Refuse unread columns that may be part of the problem, and return a note on the others."""
     known = columns.read | _EXPECTED | set(map(column_name, mapping.ignore))
     if columns.shape:
         known.update(columns.shape.adds)
+        known.update(name for name in table.columns if columns.shape.unread(name))
     if columns.answer == "target_text":
         known.add("target")
-    unread = [
-        name for name in table.columns if name not in known and not (columns.shape and columns.shape.unread(name))
-    ]
-    # A user who has named the context has said what the story is, but not what the options are.
-    in_doubt = [
-        name for name in unread if not _is_harmless(name) and (mapping.context is None or name in names.CHOICES)
-    ]
+    unread = [name for name in table.columns if name not in known]
+    in_doubt = [name for name in unread if not _is_harmless(name)]
+    if mapping.context is not None:
+        # A user who has named the context has said what the story is, but not what the options are.
+        in_doubt = [name for name in in_doubt if name in names.CHOICES]
     shown = (*columns.stories, columns.question)
-    lacks_options = not columns.choices and Preview(table).has_letters_without_options(shown, columns.answer)
+    lacks_options = not columns.choices and FirstRows(table).has_letters_without_options(shown, columns.answer)
     if lacks_options and len(in_doubt) > 1:
         raise InputError(_options_not_found(in_doubt, mapping), table.name)
     suspects = _holding_a_problem(table, in_doubt, shown) or _telling_rows_apart(table, in_doubt, columns)
     leaking = [name for name in suspects if _holds_the_label(table, name, columns)]
-    suspects = [name for name in suspects if not (name in leaking and names.names_a_working(name))]
+    suspects = [name for name in suspects if not (name in leaking and names.names_a_worked_solution(name))]
     if suspects:
         raise InputError(_refusal(suspects, leaking, table, columns, mapping), table.name)
     if lacks_options and not has_kind and len(table.rows) > 1:
@@ -75,11 +74,13 @@ def _is_harmless(column: str) -> bool:
     return not _ABOUT_THE_ROW.isdisjoint(column.split("_"))
 
 
-def _holding_a_problem(table: Table, in_doubt: list[str], shown: Collection[str]) -> list[str]:
-    """Those of which a third of the values say something that the `shown` columns do not."""
+def _holding_a_problem(table: DataTable, in_doubt: list[str], shown: Collection[str]) -> list[str]:
+    """The columns in which a third of the values say something that the `shown` columns do not."""
+    if not in_doubt:
+        return []
     filled, wordy = Counter[str](), Counter[str]()
     watched = set(in_doubt)
-    for row in table.rows if in_doubt else ():
+    for row in table.rows:
         for column in watched.intersection(row.cells):
             if row.cells[column]:
                 filled[column] += 1
@@ -87,26 +88,27 @@ def _holding_a_problem(table: Table, in_doubt: list[str], shown: Collection[str]
     return [column for column in in_doubt if wordy[column] and 3 * wordy[column] >= filled[column]]
 
 
-def _telling_rows_apart(table: Table, in_doubt: list[str], columns: Columns) -> list[str]:
+def _telling_rows_apart(table: DataTable, in_doubt: list[str], columns: Columns) -> list[str]:
     """Where many rows ask the same and have other answers, those columns that differ between such rows."""
     if not in_doubt:
         return []
     first_asked: dict[int, Row] = {}
     conflicts, differing = 0, set[str]()
     rows = list(islice(table.rows, _ROWS_COMPARED))
+    shown = (*columns.stories, columns.question, *columns.choices, "query")
     for row in rows:
-        problem = repr(
-            [row.cells.get(name) for name in (*columns.stories, columns.question, *columns.choices, "query")]
-        )
+        problem = repr([row.cells.get(name) for name in shown])
         first = first_asked.setdefault(hash(problem), row)
         if first.cells.get(columns.answer) != row.cells.get(columns.answer):
             conflicts += 1
             differing.update(name for name in in_doubt if first.cells.get(name) != row.cells.get(name))
-    return [name for name in in_doubt if name in differing] if 3 * conflicts >= len(rows) else []
+    if 3 * conflicts < len(rows):
+        return []
+    return [name for name in in_doubt if name in differing]
 
 
-def _holds_the_label(table: Table, column: str, columns: Columns) -> bool:
-    """In most rows. Under the name of a story it may do so by right, unless it has the question too."""
+def _holds_the_label(table: DataTable, column: str, columns: Columns) -> bool:
+    """Whether most of the column's values hold their row's label. A story may, unless it has the question too."""
     rows = [row for row in islice(table.rows, _ROWS_COMPARED) if row.cells.get(column)]
     holding = 0
     for row in rows:
@@ -118,9 +120,9 @@ def _holds_the_label(table: Table, column: str, columns: Columns) -> bool:
 
 
 def _lists_nothing(row: Row, column: str) -> bool:
-    """A list that has the label among its items may be the options."""
+    """Whether the cell is no list. A list that has the label among its items may be the options."""
     value = row.cells[column]
-    return names.names_a_working(column) or not (isinstance(value, list | dict) or str(value).startswith("["))
+    return names.names_a_worked_solution(column) or not (isinstance(value, list | dict) or str(value).startswith("["))
 
 
 def _label_patterns(row: Row, columns: Columns) -> Iterator[str]:
@@ -162,9 +164,9 @@ def _options_not_found(candidates: list[str], mapping: ColumnMap) -> str:
     )
 
 
-def _refusal(suspects: list[str], leaking: list[str], table: Table, columns: Columns, mapping: ColumnMap) -> str:
-    """A column that has the answer in it, or is named as a working is, is never offered as the story."""
-    unsafe = [column for column in suspects if column in leaking or names.names_a_working(column)]
+def _refusal(suspects: list[str], leaking: list[str], table: DataTable, columns: Columns, mapping: ColumnMap) -> str:
+    """The message for unread columns. One that may hold the answer is never offered as the story."""
+    unsafe = [column for column in suspects if column in leaking or names.names_a_worked_solution(column)]
     safe = [column for column in suspects if column not in unsafe]
     if not safe:
         return (
@@ -186,7 +188,7 @@ def _refusal(suspects: list[str], leaking: list[str], table: Table, columns: Col
     )
 
 
-def _holds_lists(table: Table, column: str) -> bool:
+def _holds_lists(table: DataTable, column: str) -> bool:
     first = next(row.cells[column] for row in table.rows if row.cells.get(column))
     return not str(first).startswith("[[") and (isinstance(first, list | dict) or str(first).startswith("["))
 

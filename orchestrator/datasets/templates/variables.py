@@ -24,7 +24,7 @@ def shipped_variables() -> Lists:
 
 
 def lists_for(context: Context, question: Question, defaults: Lists) -> Lists:
-    """A question's lists override its context's, and those the defaults."""
+    """The lists that a question draws from. Its own override its context's, and those the defaults."""
     own = [question.variables, context.variables]
     if context.wildcard:
         own = [_as_wildcard(variables) for variables in own]
@@ -40,7 +40,8 @@ def swaps_with_name_set(name: str, context: Context) -> bool:
 
 
 def in_name_set(name: str, name_set: NameSet) -> str:
-    return (WILDCARD if name_set == "wildcard" else "") + name.removeprefix(WILDCARD)
+    common = name.removeprefix(WILDCARD)
+    return WILDCARD + common if name_set == "wildcard" else common
 
 
 def with_shared(context: Context, shared: Lists) -> Context:

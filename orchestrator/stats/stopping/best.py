@@ -6,15 +6,14 @@ from itertools import permutations
 from orchestrator.stats.stopping.gaps import (
     EFFECT,
     ERROR_RATE,
+    WIDE_GAP,
     gap_between,
     is_stuck_on_clusters,
     next_look,
     pairs_needed,
 )
 from orchestrator.stats.stopping.prefix import Prefix, Stream
-from orchestrator.stats.stopping.rule import Decision, Finding, Goal, Rule, Wording
-
-_WIDE_GAP = 0.2
+from orchestrator.stats.stopping.rule import Decision, Goal, Rule, Wording
 
 
 def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
@@ -43,16 +42,13 @@ def _decide(goal: Goal, prefixes: Sequence[Prefix]) -> Decision:
     findings = []
     for i, prefix in enumerate(prefixes):
         other = runner_up if i == leader else leader
-        gap, stream = gaps[i, other], prefix.stream
-        figures = (gap.estimate, gap.low, gap.high, prefix.asked)
-        findings.append(
-            Finding(stream.model, stream.strategy, None, prefixes[other].stream.model, *figures, reasons[i])
-        )
+        versus = prefixes[other].stream.model
+        findings.append(gaps[i, other].as_result(prefix.stream, versus, calls=prefix.asked, stopped=reasons[i]))
     return Decision(lengths, findings)
 
 
 def _error_rate(models: int) -> float:
-    """The best model has that many chances less one to be dropped wrongly, each on one side of an interval."""
+    """Each pair's error rate. Every other model is one chance, on one side, to drop the best wrongly."""
     return min(ERROR_RATE, 2 * ERROR_RATE / (models - 1))
 
 
@@ -70,7 +66,7 @@ def _obstacle(leader: Prefix, threats: list[Prefix]) -> str | None:
 
 def _likely_calls(goal: Goal, streams: Sequence[Stream]) -> tuple[float, float]:
     error_rate = _error_rate(len(streams))
-    fewest = pairs_needed(goal, max(_WIDE_GAP, goal.target), error_rate)
+    fewest = pairs_needed(goal, max(WIDE_GAP, goal.target), error_rate)
     return len(streams) * fewest, len(streams) * pairs_needed(goal, goal.target, error_rate)
 
 

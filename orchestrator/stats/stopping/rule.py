@@ -10,6 +10,8 @@ from orchestrator.stats.stopping.prefix import Prefix, Stream
 
 @dataclass(frozen=True)
 class Goal:
+    """What a search is to reach, and within which limits."""
+
     target: float
     few_rounds: bool = False  # a round may take hours, as with a provider's batch API
     # The rest are for a rule that `finds_horizons`.
@@ -25,7 +27,7 @@ class Goal:
 
 
 @dataclass(frozen=True)
-class Finding:
+class SearchResult:
     """One figure that a search is after, as it stands."""
 
     model: str
@@ -42,14 +44,14 @@ class Finding:
 @dataclass(frozen=True)
 class Decision:
     lengths: list[int]  # of each prefix after the next round. Where none grows, the search is over.
-    findings: list[Finding]
+    findings: list[SearchResult]
     opened: Sequence[Stream] = ()  # new streams, whose lengths follow those of the prefixes
     forecast: Mapping[int, int] | None = None  # the calls that are likely after the next round, by k
 
 
 @dataclass(frozen=True)
 class Wording:
-    """`label` and `method` may hold {points}, the target in hundredths."""
+    """How a rule is described. `label` and `method` may hold {points}, the target in hundredths."""
 
     label: str  # completes "Stop when"
     method: str  # for a paper
@@ -76,9 +78,8 @@ class Rule:
     # It keeps nothing between rounds, so that anyone who holds the same prefixes comes to the same decision.
     decide: Callable[[Goal, Sequence[Prefix]], Decision]
     likely_calls: Callable[[Goal, Sequence[Stream]], tuple[float, float]]  # of one search, were there no ceiling
-    unfit: Callable[[Goal, Sequence[Stream]], str | None] = lambda goal, streams: (
-        None
-    )  # why it cannot run such a search
+    # Why it cannot run a search of these streams, or None if it can.
+    unfit: Callable[[Goal, Sequence[Stream]], str | None] = lambda goal, streams: None
     # It chooses its own k, so it begins with one stream and opens the others. Accuracy over all k then means nothing.
     finds_horizons: bool = False
 

@@ -11,7 +11,7 @@ from orchestrator.model.sample import Sample
 from orchestrator.model.steps import Reasoning, Step
 from orchestrator.tasks.ancestry import wording
 from orchestrator.tasks.ancestry.layout import TRUE_LINE, Layout
-from orchestrator.tasks.ancestry.links import Link, links_in, sentence_around, without_echoes
+from orchestrator.tasks.ancestry.links import ReplyLink, links_in, sentence_around, without_echoes
 
 IN_LAW, JUMPED, GUESSED = "in-law", "jumped", "guessed"
 
@@ -27,7 +27,7 @@ class _Exit(NamedTuple):
 
     step: int  # the one that it takes the place of
     to: str
-    link: Link
+    link: ReplyLink
 
 
 class _Checker:
@@ -40,7 +40,7 @@ class _Checker:
         ]
 
     def __call__(self, text: str, answer: str | None) -> list[Step]:
-        """Nothing for a reply that only gives its answer."""
+        """The reply's steps. There are none for a reply that only gives its answer."""
         links = list(links_in(text, self._layout))
         stated = {self._step_of_fact[link.fact]: link for link in links if link.fact in self._step_of_fact}
         links = without_echoes(links, self._order)
@@ -61,8 +61,8 @@ class _Checker:
             steps[lost_at - 1] = self._guess(text, answer, lost_at)
         return steps
 
-    def _exits(self, text: str, links: Sequence[Link], followed: set[int], answer: str | None) -> Iterator[_Exit]:
-        """Those that the reply asserts, and goes on from."""
+    def _exits(self, text: str, links: Sequence[ReplyLink], followed: set[int], answer: str | None) -> Iterator[_Exit]:
+        """The ways off the true line that the reply asserts, and goes on from."""
         places = self._layout.places
         for index, link in enumerate(links):
             on_the_line = [name for name in link[:2] if self._layout.line_of(name) == TRUE_LINE]
@@ -81,11 +81,12 @@ class _Checker:
                 yield way
 
     def _taken(self, exits: Sequence[_Exit], answer: str | None) -> _Exit:
-        """Of the reply's last try, preferring one that leads to its answer."""
+        """The exit of the reply's last try, preferring one that leads to its answer."""
         answers_line = self._layout.line_of(answer)
         leading_there = [way for way in exits if self._layout.line_of(way.to) == answers_line]
-        step = (leading_there or exits)[-1].step
-        return min((way for way in reversed(leading_there or exits) if way.step == step), key=self._distance)
+        candidates = leading_there or exits
+        step = candidates[-1].step
+        return min((way for way in reversed(candidates) if way.step == step), key=self._distance)
 
     def _distance(self, way: _Exit) -> int:
         """How many steps it lands from where the true step does."""
@@ -96,10 +97,12 @@ class _Checker:
         origin = self._layout.lines[TRUE_LINE][way.step - 1]
         start, end = sentence_around(text, way.link.start, way.link.end)
         start, end = max(start, way.link.start - _ASIDE_CHARS), min(end, way.link.end + _ASIDE_CHARS)
+        if way.link.fact:
+            claim = f"{wording.sentence(way.link.fact, self._sample.given)}, and the line goes on from {way.to}"
+        else:
+            claim = f"The line goes from {origin} to {way.to}"
         return Step(
-            f"{wording.sentence(way.link.fact, self._sample.given)}, and the line goes on from {way.to}"
-            if way.link.fact
-            else f"The line goes from {origin} to {way.to}",
+            claim,
             "contradicted",
             start,
             end,
@@ -125,7 +128,7 @@ class _Checker:
         )
 
 
-def _is_asserted(text: str, link: Link) -> bool:
+def _is_asserted(text: str, link: ReplyLink) -> bool:
     start, end = sentence_around(text, link.start, link.end)
     if link.fact is None:
         return not _NOT_ASSERTED.search(text, start, end)

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import PurePath
 
 from orchestrator.errors import InputError
-from orchestrator.model.posing import Row
-from orchestrator.model.shape import Cells, Placing, Shape, TextForm
+from orchestrator.model.question_rows import Row
+from orchestrator.model.shape import Cells, RowMetadata, Shape, TextForm
 from orchestrator.model.source import Source
 from orchestrator.tasks.benchmarks import stepgame
 from orchestrator.tasks.benchmarks.catalogue import TaskOptions, open_tasks
@@ -19,7 +19,7 @@ _FILE_NAME = re.compile(r"(?<![a-z0-9])qa[0-9]+_[a-z-]+(?=_(?:test|valid|train))
 
 
 def _rows(lines: Iterator[str], file: str) -> Iterator[tuple[int, Cells]]:
-    """A question's story is every statement above it, back to line 1."""
+    """Yield a row for each question. Its story is every statement above it, back to line 1."""
     statements: list[str] = []
     first_line = previous = 0
     for line_number, line in enumerate(lines, 1):
@@ -51,10 +51,9 @@ def _task_of_file(file: str) -> str | None:
     return named[0] if named else None
 
 
-def _place(row: Row, file: str) -> Placing:
-    return Placing(
-        task=_task_of_file(file), cluster=f"{PurePath(file).name.partition('.')[0]}:{row.cells.get('story_line')}"
-    )
+def _metadata(row: Row, file: str) -> RowMetadata:
+    stem = PurePath(file).name.partition(".")[0]
+    return RowMetadata(task=_task_of_file(file), cluster=f"{stem}:{row.cells.get('story_line')}")
 
 
 BABI = Source(
@@ -67,7 +66,7 @@ BABI = Source(
 SHAPE = Shape(
     name="babi",
     fits=lambda columns: "story_line" in columns,
-    place=_place,
+    metadata=_metadata,
     unread=lambda column: column == "story_line",
     text_form=TextForm(lambda head: bool(_OPENING.match(head) and _QUESTION_LINE.search(head)), _rows),
 )

@@ -1,7 +1,7 @@
 """FOLIO: whether a conclusion follows from premises. Its `*-FOL` fields do half the work, so they are left out."""
 
 from orchestrator.files import row_values
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 from orchestrator.model.shape import Cells, Shape
 from orchestrator.model.source import Source
 from orchestrator.tasks.benchmarks.catalogue import open_whole
@@ -10,7 +10,7 @@ from orchestrator.tasks.benchmarks.catalogue import open_whole
 def _adapt(row: Row) -> Cells:
     conclusion = row_values.text(row, "conclusion")
     if not conclusion:
-        raise row_values.fault(row, "conclusion", "a statement")
+        raise row_values.cell_error(row, "conclusion", "a statement")
     return {"question": f"Going by the story alone, is this conclusion true, false or uncertain? {conclusion}"}
 
 

@@ -6,7 +6,7 @@ from orchestrator.model.sample import Sample
 from orchestrator.model.steps import Drawing, Step
 from orchestrator.tasks.diagram import BOX_HEIGHT_PX, Diagram, Look, Point
 from orchestrator.tasks.graphs import neighbours_of, reach
-from orchestrator.tasks.kinship.kinfolk import Kinfolk
+from orchestrator.tasks.kinship.relations import RelationFinder
 
 _MOST_PEOPLE = 60
 _COLUMN_PX, _ROW_PX, _MARGIN_PX = 126, 70, 48
@@ -14,10 +14,10 @@ _CAPTION = "The family, with elders above. An arrow points at the one whom its w
 
 
 def draw_family(sample: Sample, false_step: Step | None) -> Drawing | None:
-    """None where it has no people, or too many to be read."""
+    """The family's drawing, or None where it has no people, or too many to be read."""
     if not sample.facts or sample.query is None:
         return None
-    levels = Kinfolk(sample).generations
+    levels = RelationFinder(sample).generations
     if not 0 < len(levels) <= _MOST_PEOPLE:
         return None
     top = max(levels.values())
@@ -50,7 +50,7 @@ def _left_to_right(sample: Sample, levels: Mapping[str, int]) -> list[str]:
 
 
 def _draw_arrow(diagram: Diagram, start: Point, end: Point, term: str, look: Look) -> None:
-    """Within a row it arches over the boxes, and a false step dips under them."""
+    """Draw one fact. Within a row it arches over the boxes, and a false step dips under them."""
     (x1, y1), (x2, y2) = start, end
     is_false = look == "false"
     if y1 == y2:

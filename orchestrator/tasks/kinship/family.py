@@ -20,8 +20,8 @@ class OutOfWorkError(Exception):
 
 
 @dataclass(slots=True)
-class Budget:
-    """Counts steps and not seconds, so that every machine reaches the same verdict."""
+class WorkBudget:
+    """The work that the solver may still do. It counts steps, not seconds, so every machine gives one verdict."""
 
     steps: int
 
@@ -37,14 +37,14 @@ def spouse(person: int) -> int:
 
 @dataclass(slots=True)
 class Family:
-    budget: Budget
+    budget: WorkBudget
     merged_into: list[int]  # by couple: a union-find forest
     born_to: list[int]  # by person: a couple, or UNKNOWN
     names: list[str | None]  # by person
     apart: list[tuple[int, int]]  # pairs that are two people, whether named or not
 
     @classmethod
-    def of_strangers(cls, people: dict[str, int], budget: Budget) -> "Family":
+    def of_strangers(cls, people: dict[str, int], budget: WorkBudget) -> "Family":
         """`people` gives each name a seat in a couple of its own."""
         names: list[str | None] = [None] * (2 * len(people))
         for name, person in people.items():
@@ -104,7 +104,7 @@ class Family:
         return {person: self.couple(couple) for person, couple in enumerate(self.born_to) if couple != UNKNOWN}
 
     def is_lawful(self, births: dict[int, int]) -> bool:
-        """Nobody is their own sibling, marries a sibling or is their own ancestor."""
+        """Whether nobody is their own sibling, marries a sibling or is their own ancestor."""
         if any(self.person(first) == self.person(second) for first, second in self.apart):
             return False
         children_left: dict[int, int] = {}

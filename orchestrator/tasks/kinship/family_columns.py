@@ -6,7 +6,7 @@ from typing import Any
 
 from orchestrator.errors import InputError
 from orchestrator.files import row_values
-from orchestrator.model.posing import Row
+from orchestrator.model.question_rows import Row
 from orchestrator.model.sample import Fact, Gender, Query
 from orchestrator.tasks.kinship.sentences import not_a_term
 from orchestrator.tasks.kinship.terms import canonical
@@ -24,7 +24,7 @@ def query(row: Row) -> Query:
         value = row_values.literal(row, "query", expected)
     a, b = row_values.names(row, "query", value, 2, expected)
     if a == b:
-        raise row_values.fault(row, "query", expected)
+        raise row_values.cell_error(row, "query", expected)
     return a, b
 
 
@@ -41,24 +41,24 @@ def family(row: Row) -> tuple[tuple[Fact, ...], dict[str, Gender]]:
 
 
 def _typed_edges(row: Row, people: Sequence[str]) -> list[Fact]:
-    """Noise edges come last and have no type, so they are left out."""
+    """The facts in CLUTRR's edges. Noise edges come last and have no type, so they are left out."""
     expected = f"a list of pairs of numbers below {len(people)}, the number of people in 'genders'"
     edges = _list(row, "story_edges", expected)
     numbered = {str(number): name for number, name in enumerate(people)}
     for edge in edges:
         if not isinstance(edge, list | tuple) or len(edge) != 2 or any(str(end) not in numbered for end in edge):
-            raise row_values.fault(row, "story_edges", expected)
+            raise row_values.cell_error(row, "story_edges", expected)
     expected = "a list of kin terms, with at most one for each of 'story_edges'"
     terms = row_values.names(row, "edge_types", _list(row, "edge_types", expected), None, expected)
     if len(terms) > len(edges):
-        raise row_values.fault(row, "edge_types", expected)
+        raise row_values.cell_error(row, "edge_types", expected)
     return [(numbered[str(a)], term, numbered[str(b)]) for (a, b), term in zip(edges, terms, strict=False)]
 
 
 def _list(row: Row, column: str, expected: str) -> Sequence[Any]:
     value = row_values.literal(row, column, expected)
     if not isinstance(value, list | tuple):
-        raise row_values.fault(row, column, expected)
+        raise row_values.cell_error(row, column, expected)
     return value
 
 
@@ -70,7 +70,7 @@ def _term(row: Row, text: str) -> str:
 
 
 def _genders(row: Row) -> list[tuple[str, Gender]]:
-    """In the order given, which in CLUTRR numbers the people."""
+    """Each person's name and gender in the order given, by which CLUTRR's edges number them."""
     expected = "names with their genders, such as Ann:female,Bob:male"
     value = row.cells["genders"]
     pairs: list[Any]
@@ -79,9 +79,9 @@ def _genders(row: Row) -> list[tuple[str, Gender]]:
     else:
         mapping = row_values.literal(row, "genders", expected)
         if not isinstance(mapping, dict):
-            raise row_values.fault(row, "genders", expected)
+            raise row_values.cell_error(row, "genders", expected)
         pairs = list(mapping.items())
     people = [row_values.names(row, "genders", pair, 2, expected) for pair in pairs]
     if any(gender.lower() not in _GENDERS for _, gender in people):
-        raise row_values.fault(row, "genders", expected)
+        raise row_values.cell_error(row, "genders", expected)
     return [(name, _GENDERS[gender.lower()]) for name, gender in people]

@@ -22,7 +22,7 @@ _MOST_RIVALS = 2  # more plain statements of different relations are a list, and
 
 
 def read_kinship(text: str, query: tuple[str, str] | None, vocabulary: Vocabulary) -> Reading:
-    """`text` is plain. Where the reading is reversed, its answer is what a is to b."""
+    """The relation that plain `text` concludes with. Where the reading is reversed, it is what a is to b."""
     text = without_shorthand(with_people_marked(text, query))
     named = query is not None
     if len(text) <= _SHORT_CHARS:
@@ -32,7 +32,7 @@ def read_kinship(text: str, query: tuple[str, str] | None, vocabulary: Vocabular
 
 @lru_cache(maxsize=2048)
 def _read_short(text: str, named: bool, vocabulary: Vocabulary) -> Reading:
-    """Without their names, a sweep's short replies are the same few hundred sentences."""
+    """`_read`, cached: without their names, a sweep's short replies are the same few hundred sentences."""
     return _read(text, named, vocabulary)
 
 
@@ -43,10 +43,10 @@ def _read(text: str, named: bool, vocabulary: Vocabulary) -> Reading:
         final = _read_short(sentences[-1][:_SHORT_CHARS], named, vocabulary)
         if final.marked and not final.reversed and len(sentences[-1]) <= _SHORT_CHARS:
             return final._replace(opens=False)
-    standing = _Standing()
+    current = _CurrentAnswer()
     for place, sentence in enumerate(sentences):
-        standing.hear(place, sentence, *_read_sentence(sentence, named, vocabulary))
-    best = standing.claim
+        current.add(place, sentence, *_read_sentence(sentence, named, vocabulary))
+    best = current.claim
     if best is None or best.mention is None:
         return NO_ANSWER
     firm = best.strength >= Strength.BARE
@@ -56,14 +56,14 @@ def _read(text: str, named: bool, vocabulary: Vocabulary) -> Reading:
         words=best.mention.words,
         reversed=best.reversed,
         marked=best.strength == Strength.MARKED,
-        opens=firm and standing.first_said == 0,
-        closes=firm and standing.last_said == len(sentences) - 1,
+        opens=firm and current.first_said == 0,
+        closes=firm and current.last_said == len(sentences) - 1,
     )
 
 
 @dataclass
-class _Standing:
-    """The answer that stands so far, as a reply's sentences are heard in order."""
+class _CurrentAnswer:
+    """The answer that stands so far, as a reply's sentences are added in order."""
 
     claim: Claim | None = None
     first_said: int = -1
@@ -72,7 +72,7 @@ class _Standing:
     correcting: bool = False  # the reply has said "wait", and not yet what it thinks instead
     listing: bool = False
 
-    def hear(self, place: int, sentence: str, claims: list[Claim], marked: bool) -> None:
+    def add(self, place: int, sentence: str, claims: list[Claim], marked: bool) -> None:
         best = self.claim
         if best and prose.CORRECTION.search(sentence):
             self.correcting = True
@@ -169,7 +169,7 @@ def _same(claim: Claim, other: Claim) -> bool:
 
 
 def _restates(claim: Claim, other: Claim) -> bool:
-    """As "A is B's nephew" restates "B is A's aunt"."""
+    """Whether the claim says the other the other way round, as "A is B's nephew" does "B is A's aunt"."""
     if not (claim.mention and other.mention and claim.reversed and not other.reversed):
         return False
     return claim.mention.term in terms.inverses(other.mention.term)

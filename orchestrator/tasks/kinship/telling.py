@@ -84,7 +84,7 @@ def _names(links: Sequence[Link], slot: Slot, name_set: str) -> dict[int, str]:
 
 
 def _story(facts: Sequence[Fact], genders: Mapping[str, str], draws: Draws) -> str:
-    """Nobody's gender is left to their name: where no term gives it, a pronoun does."""
+    """A sentence for each fact. Nobody's gender is left to their name: where no term gives it, a pronoun does."""
     with_pronoun, plain = words()["pronoun_sentence"], words()["plain_sentence"]
     either = with_pronoun + plain
     gender_told = {b for _, term, b in facts if gender_of(term)}
@@ -93,8 +93,10 @@ def _story(facts: Sequence[Fact], genders: Mapping[str, str], draws: Draws) -> s
     sentences = []
     recent: list[str] = []
     for a, term, b in facts:
-        while (form := draws.pick(either if a in gender_told else with_pronoun)) in recent:
-            pass
+        forms = either if a in gender_told else with_pronoun
+        form = draws.pick(forms)
+        while form in recent:
+            form = draws.pick(forms)
         recent = [form, *recent[: len(with_pronoun) // 2]]
         blanks.update(a=a, b=b, term=term, their="his" if genders[a] == "male" else "her")
         sentences.append(form.format_map(blanks))

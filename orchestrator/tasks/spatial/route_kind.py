@@ -3,34 +3,33 @@
 import re
 
 from orchestrator.model.kind import Comparison, Kind, Reading, Target, WorkedExample
-from orchestrator.model.posing import AnswerColumn, Posed, Problem, RowReader
+from orchestrator.model.question_rows import AnswerColumn, Problem, QuestionRow, RowReader
 from orchestrator.model.sample import Sample
 from orchestrator.reading import prose
 from orchestrator.tasks.spatial.maps import OPPOSITE, move_from
 from orchestrator.tasks.spatial.mistakes import ROUTE_MISTAKES
-from orchestrator.tasks.spatial.routes import DIRECTIONS, end_point, read_route
+from orchestrator.tasks.spatial.routes import DIRECTIONS, INITIALS, end_point, read_route
 from orchestrator.tasks.spatial.twins import MAPS
 from orchestrator.tasks.twinning.abstaining import with_abstaining
 
-_INITIALS = {direction[0]: direction for direction in DIRECTIONS}
 _ASKS_THE_WAY = re.compile(r"\bhow (?:do|can|would) (?:you|i|one) (?:go|get|walk)\b|\b(?:route|path)\b", re.IGNORECASE)
 
 
 def _parse_label(label: str) -> str | None:
-    """As "south east", or as bAbI's "s,e"."""
-    moves = [_INITIALS.get(move, move) for move in label.lower().replace(",", " ").split()]
+    """The moves of a label such as "south east", or bAbI's "s,e"."""
+    moves = [INITIALS.get(move, move) for move in label.lower().replace(",", " ").split()]
     if moves and DIRECTIONS.issuperset(moves):
         return " ".join(moves)
     return None
 
 
 def _row_reader(column: AnswerColumn) -> RowReader:
-    def read(posed: Posed) -> Problem | None:
-        route = _parse_label(posed.answer)
-        accepted = posed.accepting(_parse_label)
-        if route is None or accepted is None or not (column.insisted or _ASKS_THE_WAY.search(posed.question)):
+    def read(entry: QuestionRow) -> Problem | None:
+        route = _parse_label(entry.answer)
+        accepted = entry.accepting(_parse_label)
+        if route is None or accepted is None or not (column.is_forced or _ASKS_THE_WAY.search(entry.question)):
             return None
-        return Problem(posed.story, posed.question, route, route, given=accepted)
+        return Problem(entry.story, entry.question, route, route, given=accepted)
 
     return read
 

@@ -5,14 +5,14 @@ from functools import cached_property
 
 from orchestrator.model.sample import Sample
 from orchestrator.tasks.graphs import neighbours_of, reach
-from orchestrator.tasks.kinship.family import Budget, Family, OutOfWorkError
+from orchestrator.tasks.kinship.family import Family, OutOfWorkError, WorkBudget
+from orchestrator.tasks.kinship.family_search import families
 from orchestrator.tasks.kinship.solver import MAX_FACTS, MAX_STEPS
 from orchestrator.tasks.kinship.terms import Kin, meaning
-from orchestrator.tasks.kinship.worlds import families
 
 
-class Kinfolk:
-    """The solver runs at the first question, and once."""
+class RelationFinder:
+    """Finds how any two people in a story are related. The solver runs once, at the first question."""
 
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
@@ -29,7 +29,7 @@ class Kinfolk:
         return self._readings[a, b]
 
     def facts_between(self, a: str, b: str) -> int | None:
-        """The fewest that link them."""
+        """The fewest facts that link the two, or None if none do."""
         reached = reach(self._neighbours, a)
         if b not in reached:
             return None
@@ -60,12 +60,12 @@ class Kinfolk:
     def _families(self) -> list[tuple[Family, dict[str, int]]]:
         if len(self._links) <= MAX_FACTS:
             with suppress(OutOfWorkError):
-                return list(families(self._links, self._sample.genders, Budget(MAX_STEPS)))
+                return list(families(self._links, self._sample.genders, WorkBudget(MAX_STEPS)))
         return []
 
 
 def is_among(said: Kin, relations: set[Kin]) -> bool:
-    """A term may leave the gender open, and a removed cousin's does not say who is the elder."""
+    """Whether `said` fits one of the relations. It may leave open the gender, or which cousin is the elder."""
     depths = {(said.up, said.down)}
     if min(said.up, said.down) > 1:
         depths.add((said.down, said.up))

@@ -11,6 +11,8 @@ LabelForm = Literal["letter", "text", "from-0", "from-1", "apart"]  # how a file
 
 
 class Row(NamedTuple):
+    """One row of a file, in whichever format it came."""
+
     where: str  # "file:line"
     cells: dict[str, Any]  # by `column_name`; a blank cell is absent
 
@@ -20,11 +22,15 @@ class Row(NamedTuple):
 
 
 class Choices(NamedTuple):
+    """The options of a multiple-choice question."""
+
     texts: tuple[str, ...]
     keys: tuple[str, ...] = ()  # the file's own letters or numbers for them, if it has any
 
 
-class Posed(NamedTuple):
+class QuestionRow(NamedTuple):
+    """A row with its story, question and answer picked out, before a kind has read the answer."""
+
     story: str
     question: str
     answer: str
@@ -47,12 +53,12 @@ class AnswerColumn:
     file: str
     name: str
     answers: Iterable[str]  # can be read more than once
-    rows: Callable[[], Iterator[Posed]]  # slower, for what the answers alone do not tell
+    rows: Callable[[], Iterator[QuestionRow]]  # slower, for what the answers alone do not tell
     delimiter: str | None  # of a CSV or TSV file. It is empty for a workbook.
     decimal: DecimalMark | None  # the user's option
     labels: LabelForm | None  # the user's option
     likely_labels: LabelForm | None  # what the file's shape is known to use
-    insisted: bool  # the user named this kind, so a row that does not fit is an error
+    is_forced: bool  # the user named this kind, so a row that does not fit is an error
     notes: list[str] = field(default_factory=list)  # a reader adds what the user should know
 
 
@@ -69,4 +75,4 @@ class Problem(NamedTuple):
     given: Mapping[str, Any] | None = None
 
 
-RowReader = Callable[[Posed], Problem | None]  # None leaves the row to the next kind
+RowReader = Callable[[QuestionRow], Problem | None]  # None leaves the row to the next kind
