@@ -4,11 +4,19 @@ import pytest
 
 from tests.engine.rig import Rig, rig_with_own_services
 from tests.standin import StandIn
+from tests.stopping.reasoners import Reasoners
 
 
 @pytest.fixture
 def provider():
     with StandIn() as running:
+        yield running
+
+
+@pytest.fixture
+def server():
+    """Simulated models whose accuracy falls with k. A test adds them to `server.models`."""
+    with Reasoners({}) as running:
         yield running
 
 

@@ -5,14 +5,14 @@ import json
 import pytest
 
 from orchestrator.app.sharing import bundle_sweep
-from tests.engine.test_horizon_search import falling_at, server, write  # noqa: F401 (a fixture)
+from tests.engine.searching import falling_at, write
 
 
 def check(rig, url, *arguments, expect=0):
     return rig.command("check", *arguments, "--base-url", url, "--concurrency", 16, expect=expect)
 
 
-def run_reference(rig, server, **fields):  # noqa: F811
+def run_reference(rig, server, **fields):
     rig.enqueue(write(rig, server, **fields))
     (worker,) = rig.workers(1)
     rig.finish()
@@ -22,7 +22,7 @@ def run_reference(rig, server, **fields):  # noqa: F811
 
 
 @pytest.mark.slow
-def test_several_hosts_get_a_verdict_each_from_a_bundle(rig, server):  # noqa: F811
+def test_several_hosts_get_a_verdict_each_from_a_bundle(rig, server):
     server.models["m"] = falling_at(16, slope=4, tokens_a_step=50)
     run_reference(rig, server)
     bundle_sweep(rig.db, "s", rig.folder / "s.zip")
@@ -55,7 +55,7 @@ def test_several_hosts_get_a_verdict_each_from_a_bundle(rig, server):  # noqa: F
 
 
 @pytest.mark.slow
-def test_it_asks_fresh_prompts_once_the_references_are_used_and_never_passes_unsure(rig, server):  # noqa: F811
+def test_it_asks_fresh_prompts_once_the_references_are_used_and_never_passes_unsure(rig, server):
     server.models["m"] = falling_at(8, slope=4)
     run_reference(rig, server, until=None, datasets=[{"source": "ancestry", "k": [6, 8], "limit": 100}])
     rig.query("update jobs set state = 'failed', outcome = null, error = 'lost' where position >= 20")

@@ -12,7 +12,7 @@ from orchestrator.cli.main import app
 from orchestrator.errors import InputError
 from orchestrator.sweeps.loading import load_sweep
 from tests.engine.rig import key_of
-from tests.engine.test_horizon_search import falling_at, horizons
+from tests.engine.searching import falling_at, horizons
 from tests.stopping.reasoners import Reasoners
 from tests.support import ROOT
 

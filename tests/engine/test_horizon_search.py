@@ -13,38 +13,11 @@ from orchestrator.store.horizons import fit_horizons
 from orchestrator.store.pilot import project
 from orchestrator.sweeps.loading import load_sweep
 from orchestrator.sweeps.searches import searches_of
+from tests.engine.searching import falling_at, horizons, write
 from tests.stopping import simulating as sim
 from tests.stopping.curves import THRESHOLD
-from tests.stopping.reasoners import Reasoner, Reasoners
+from tests.stopping.reasoners import Reasoner
 from tests.support import wait_until
-
-
-def falling_at(horizon, slope=8, **others):
-    return Reasoner(lambda k: 0.25 + 0.75 / (1 + (k / horizon) ** slope), **others)
-
-
-@pytest.fixture
-def server():
-    with Reasoners({}) as server:
-        yield server
-
-
-def write(rig, server, until=0.2, concurrency=16, **fields):
-    prices = {model: {"input": 1, "output": 10} for model in server.models}
-    account = rig.account(base_url=server.url, models=list(server.models), limits={"concurrency": concurrency})
-    usual = {
-        "accounts": {"a": account | {"prices": prices, "params": {"top_p": 0.9}}},
-        "models": list(server.models),
-        "datasets": [{"source": "ancestry", "k": "1-10000", "limit": 2000}],
-        "strategies": ["free"],
-        "params": {"max_tokens": "auto"},
-        "until": until and {"horizon": until},
-    }
-    return rig.sweep(**usual | fields)
-
-
-def horizons(rig, name="s"):
-    return {row["model"]: row for row in rig.query("select * from horizons where sweep = %s", name)}
 
 
 def stored_calls(rig):
