@@ -1,5 +1,6 @@
 """Each model's horizon, from the same views as its accuracy."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
@@ -14,6 +15,9 @@ from orchestrator.stats.horizon import Fit, Horizon
 from orchestrator.store.horizons import Fitted, fit_horizons
 from orchestrator.store.servers import model_of
 from orchestrator.units import grouped, in_natural_order, listing
+
+# Facets whose values make a different task of the same k. A horizon pooled over them would describe none of the tasks.
+DIFFICULTY_FACETS = ("padding", "width", "noise")
 
 _FIT_SHOWN_WITHIN = 0.6  # of the way from the threshold to 100%; further out the curve is not meant to fit
 _CURVE_POINTS = 60
@@ -83,13 +87,42 @@ def horizons_by(results: Results, facet: str) -> list[SeriesHorizon]:
     return [_horizon(results, each, cells, facet) for each in found]
 
 
-def over_several_k(results: Results) -> dict[str, list[SeriesHorizon]]:
-    """By data set, for a summary. A data set with one k has only "above" or "below" to give, so it is left out."""
-    depths = grouped({(row.dataset, row.k) for row in results.accuracy() if row.k}, lambda pair: pair[0])
-    stepped = {dataset for dataset, ks in depths.items() if len(ks) > 1 or design(results).finds_horizons}
-    if not stepped:
+@read_once
+def mixed_datasets(results: Results) -> dict[str, str]:
+    """The data sets that hold several values of a difficulty facet, each with that facet.
+
+    A search is left out: it fits the very samples that it chose, and makes a data set of each padding.
+    """
+    if design(results).finds_horizons:
         return {}
-    return grouped((row for row in horizons(results) if row.dataset in stepped), lambda row: row.dataset)
+    value_counts = Counter((row.dataset, row.facet) for row in results.facet_values())
+    mixed: dict[str, str] = {}
+    for (dataset, facet), count in value_counts.items():
+        if facet in DIFFICULTY_FACETS and count > 1:
+            mixed.setdefault(dataset, facet)
+    return mixed
+
+
+def shown_horizons(results: Results) -> list[SeriesHorizon]:
+    """The horizons to report: a mixed data set has one for each value of its facet, and no pooled one."""
+    mixed = mixed_datasets(results)
+    shown = [row for row in horizons(results) if row.dataset not in mixed]
+    for facet in dict.fromkeys(mixed.values()):
+        shown += [row for row in horizons_by(results, facet) if mixed.get(row.dataset) == facet]
+    return shown + horizons_apart(results)
+
+
+def over_several_k(results: Results) -> dict[str, list[SeriesHorizon]]:
+    """Each row's one horizon, by data set.
+
+    A data set with one k has only "above" or "below" to give, and a mixed one has several, so both are left out.
+    """
+    ks = grouped({(row.dataset, row.k) for row in results.accuracy() if row.k}, lambda pair: pair[0])
+    kept = {dataset for dataset, its_ks in ks.items() if len(its_ks) > 1 or design(results).finds_horizons}
+    if not kept:
+        return {}
+    kept -= mixed_datasets(results).keys()
+    return grouped((row for row in horizons(results) if row.dataset in kept), lambda row: row.dataset)
 
 
 def _horizon(results: Results, each: Fitted, accuracy: list[rows.Accuracy], facet: str | None = None) -> SeriesHorizon:

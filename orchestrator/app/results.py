@@ -10,7 +10,7 @@ from orchestrator.analysis import rows
 from orchestrator.analysis.baselines import rule_horizons, strongest_baselines
 from orchestrator.analysis.comparison import Comparison
 from orchestrator.analysis.exploring import Grid
-from orchestrator.analysis.horizons import SeriesHorizon, horizons, horizons_apart, horizons_by
+from orchestrator.analysis.horizons import SeriesHorizon, horizons_by, shown_horizons
 from orchestrator.analysis.results import Filter, Results, Split, snapshot
 from orchestrator.analysis.splits import Breakdown, split_by
 from orchestrator.analysis.truncation import UNASKED, losses, truncation
@@ -139,7 +139,7 @@ def difference_json(difference: Comparison) -> dict[str, Any]:
 
 
 def worded_horizons(results: Results, by: str | None = None) -> list[SeriesHorizon]:
-    found = horizons(results) + horizons_apart(results) if by is None else horizons_by(results, by)
+    found = shown_horizons(results) if by is None else horizons_by(results, by)
     return [replace(row, warnings=list(warnings(row).values())) for row in found]
 
 

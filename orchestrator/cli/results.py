@@ -78,7 +78,8 @@ def horizon(
     strategy: Strategy = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Print the k at which accuracy crosses 50%, with a 95% interval."""
+    """Print the k at which accuracy falls half way to guessing, with a 95% interval."""
+    from orchestrator.analysis.horizons import mixed_datasets
     from orchestrator.analysis.results import Filter
     from orchestrator.app.results import read_subject, rules_json, standing, worded_horizons
     from orchestrator.cli.sections import print_in_full
@@ -97,6 +98,8 @@ def horizon(
             )
             return
         sections = ["horizon" if by is None else "horizon_by", "servers"]
+        if mixed_datasets(subject.results):
+            sections.insert(1, "horizon_by")
         if each_k or len(found) == 1:
             sections.append("by_k")
         if not print_in_full(subject, asked_for(subject, *sections)):

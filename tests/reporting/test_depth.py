@@ -106,7 +106,11 @@ def test_a_facet_gets_a_horizon_for_each_value_and_their_ratio(db, run):
     (ratio,) = json.loads(run("compare", "trial", "--by", "padding", "--json").stdout)["horizon_ratios"]
     assert (ratio["a"], ratio["b"]) == ("0", "400") and ratio["ci_low"] < 4 < ratio["ci_high"]
     assert "With padding 0, m follows" in run("compare", "trial", "--by", "padding").stdout
-    assert "Horizon by padding" in run("results", "trial").stdout
+    for command in ("results", "horizon"):
+        printed = run(command, "trial").stdout
+        assert "Horizon by padding" in printed
+        assert "Horizon on stories" not in printed and "As k grows" not in printed, "a pooled horizon is shown"
+    assert json.loads(run("horizon", "trial", "--json").stdout)["horizons"] == found
     with pytest.raises(InputError, match="Did you mean 'padding'"):
         run("compare", "trial", "--by", "paddin")
 

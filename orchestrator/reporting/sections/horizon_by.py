@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from orchestrator.analysis.horizons import SeriesHorizon, horizons_by
+from orchestrator.analysis.horizons import DIFFICULTY_FACETS, SeriesHorizon, horizons_by
 from orchestrator.analysis.results import Results
 from orchestrator.reporting.blocks import Block, Chart, Column, Link, Table, link_to
 from orchestrator.reporting.common import BARS, NO_VALUE, has_several_k
@@ -12,8 +12,6 @@ from orchestrator.reporting.horizon_words import HORIZON, Reach
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject, main
 from orchestrator.units import grouped
-
-_CHANGE_THE_TASK = ("padding", "width", "noise")  # so their horizons are shown unasked
 
 
 def _blocks(subject: Subject) -> Iterator[Block]:
@@ -42,7 +40,7 @@ def _of_dataset(title: str, facet: str, found: list[SeriesHorizon]) -> Iterator[
 
 def _varied(results: Results) -> list[str]:
     by_facet = grouped(results.facet_values(), lambda row: row.facet)
-    return [facet for facet in _CHANGE_THE_TASK if len({row.value for row in by_facet.get(facet, [])}) > 1]
+    return [facet for facet in DIFFICULTY_FACETS if len({row.value for row in by_facet.get(facet, [])}) > 1]
 
 
 def _applies(subject: Subject) -> bool:

@@ -96,7 +96,7 @@ def get_accuracy(name: str, db: Db, only: Only, window: Paged, by: By = None) ->
 
 @router.get("/horizons")
 def get_horizons(name: str, db: Db, only: Only, window: Paged, by: Facet = None) -> HorizonPage:
-    """The k at which accuracy crosses 50%, by model, data set and strategy, with its 95% interval."""
+    """The k at which accuracy falls half way to guessing, by model, data set and strategy, with its 95% interval."""
     with read_results(db, name, only) as results:
         page = window.onto(worded_horizons(results, by))
         return HorizonPage(**dict(page), coverage=results.coverage(), cautions=caution_texts(results))
