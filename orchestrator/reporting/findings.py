@@ -62,13 +62,23 @@ class BestScore:
     rows: int
 
     def sentence(self) -> str:
-        opening = f"On {self.dataset}, {self.first.name}"
+        opening = f"On {self.dataset}, {self.first.name} scores {self.first}"
         if percent(self.first.accuracy.value) == percent(self.second.accuracy.value):
-            opening += f" scores {self.first}, as {self.second.name} does"
+            tie = f"{opening}, as {self.second.name} does."
             others = [name for name in self.unsettled if name != self.second.name]
-            return f"{opening}. No lead over {_some(others)} is settled either." if others else f"{opening}."
+            if not others:
+                return tie
+            return f"{tie} {self._among_all}, no lead over {_some(others)} is settled either."
         second = share(Interval(self.second.accuracy.value, is_floor=self.second.accuracy.is_floor))
-        return f"{opening} scores {self.first}, and {self.second.name} is next with {second}. {_settled(self)}"
+        scores = f"{opening}, and {self.second.name} is next with {second}."
+        if self.unsettled and self.rows > 2:
+            return f"{scores} {self._among_all}, that lead is not settled against {_some(self.unsettled)}."
+        return f"{scores} {_settled(self)}"
+
+    @property
+    def _among_all(self) -> str:
+        """The leaderboard corrects for every pair of rows. `compare` tests fewer, and so may tell two of them apart."""
+        return f"With all {self.rows:,} rows compared at once"
 
 
 @dataclass(frozen=True)

@@ -108,6 +108,14 @@ def test_the_findings_say_who_leads_how_far_what_the_strategy_did_and_the_cost(d
     assert "not settled" in lead and "$" not in cost
 
 
+def test_an_unsettled_lead_says_that_all_rows_were_compared_at_once(db):
+    rights = {"alpha": [1] * 21 + [0] * 19, "beta": [1] * 20 + [0] * 20}
+    jobs = scored(rights["alpha"]) + scored(rights["beta"], model="beta")
+    jobs += [job for model in rights for job in scored([0] * 40, model=model, strategy="other")]
+    lead = headlines(Results(db, store(db, jobs)))[0]
+    assert lead.endswith("With all 4 rows compared at once, that lead is not settled against beta (direct).")
+
+
 def test_a_majority_vote_has_an_interval_and_the_cost_of_all_its_replies(db):
     jobs = [job for repeat in range(5) for job in simulated(lambda k: 0.6, repeat=repeat, cost_usd=0.001)]
     once = [replace(job, strategy="once") for job in jobs if job.repeat == 0]

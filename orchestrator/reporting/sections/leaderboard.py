@@ -12,6 +12,7 @@ from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject
 
 _RANK = "A rank is one more than the number of rows that are distinguishably better, so rows may tie."
+_STRICTER = "All pairs of rows are tested at once, so rows that tie here may differ in the paired differences."
 
 
 def _blocks(subject: Subject) -> Iterator[Block]:
@@ -19,7 +20,13 @@ def _blocks(subject: Subject) -> Iterator[Block]:
         caption = "By horizon." if board.by_horizon else sharing(board)
         if len(board.rows) > 1:
             caption += f" {_RANK}"
+        if not board.by_horizon and _mixes_models_and_strategies(board):
+            caption += f" {_STRICTER}"
         yield Table.of(f"Leaderboard on {board.dataset}", caption, board.rows, _columns(board))
+
+
+def _mixes_models_and_strategies(board: Board) -> bool:
+    return len({row.model for row in board.rows}) > 1 and len({row.strategy for row in board.rows}) > 1
 
 
 def _columns(board: Board) -> list[Column]:
