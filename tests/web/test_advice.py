@@ -7,6 +7,7 @@ from orchestrator.dispatch.snapshot import Lane
 from orchestrator.dispatch.status import _warnings
 from orchestrator.errors import InputError
 from orchestrator.web.failures import explain
+from orchestrator.web.pages.progress import card_messages
 from orchestrator.web.phrasebook import WEB
 
 
@@ -17,6 +18,8 @@ def test_truncated_replies_lead_to_extending_and_not_to_running_again():
     shown = worded(warning, WEB)
     assert shown.startswith("3 of 4 replies of small were truncated. Extend the sweep")
     assert "run again" not in shown
+    for state, on_the_card in (("running", [shown]), ("finished", [])):  # the results have a caution of their own
+        assert card_messages(SimpleNamespace(state=state, waits=[], warnings=[warning])) == on_the_card
 
 
 @pytest.mark.parametrize("phrasebook", [TERMINAL, WEB], ids=["terminal", "web"])

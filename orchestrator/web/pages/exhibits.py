@@ -5,6 +5,7 @@ from functools import partial
 
 from nicegui import ui
 
+from orchestrator.advice import Step
 from orchestrator.reporting.blocks import Caution, Cell, Chart, Finding, Table
 from orchestrator.reporting.formats import Interval
 from orchestrator.reporting.outline import Part
@@ -24,6 +25,7 @@ from orchestrator.web.pages.widgets import (
     passage,
     titled,
 )
+from orchestrator.web.phrasebook import WEB
 
 Drawing = Callable[[], object]  # made in a thread, and called on the event loop
 
@@ -40,7 +42,7 @@ def drawings(part: Part) -> Iterator[Drawing]:
         if isinstance(block, Finding):
             yield partial(Text, block.sentence, "finding", "p")
         elif isinstance(block, Caution):
-            yield partial(notice, block.marked_text)
+            yield partial(notice, _caution_text(block))
         elif isinstance(block, Table):
             yield partial(_table, sweep, block, is_folded=part.has(Chart) or len(block.rows) > _MOST_ROWS_UNFOLDED)
         else:
@@ -48,6 +50,13 @@ def drawings(part: Part) -> Iterator[Drawing]:
             charts += 1
             svg, hotspots = site().painter.run(partial(with_hotspots, block, partial(samples_address, sweep)))
             yield partial(_figure, block, svg, hotspots, address if len(sweeps) == 1 else None)
+
+
+def _caution_text(caution: Caution) -> str:
+    """A page has no command to run again, so the advice on `max_tokens` is the web app's own."""
+    if caution.kind == "max_tokens":
+        return f"{caution.in_print} {WEB[Step.RAISE_MAX_TOKENS]}"
+    return caution.marked_text
 
 
 def _table(sweep: str, table: Table, *, is_folded: bool) -> None:

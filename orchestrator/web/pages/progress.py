@@ -6,7 +6,7 @@ from functools import partial
 from nicegui import ui
 from pydantic import TypeAdapter, ValidationError
 
-from orchestrator.advice import worded
+from orchestrator.advice import Step, worded
 from orchestrator.analysis.stopping import progress_words, rest_words
 from orchestrator.app.failed_jobs import FailedJobs, explain_failed_jobs
 from orchestrator.app.launcher import set_budget
@@ -64,7 +64,7 @@ def progress_card(status: SweepStatus) -> Update:
     def update(now: SweepStatus) -> None:
         words.set_text(_in_words(now))
         move(_share(now))
-        latest = now.messages(WEB)
+        latest = card_messages(now)
         if told != latest:
             told[:] = latest
             with notes.clear():
@@ -73,6 +73,19 @@ def progress_card(status: SweepStatus) -> Update:
 
     update(status)
     return update
+
+
+def card_messages(status: SweepStatus) -> list[str]:
+    """The waits and warnings to show. The results below the card have their own caution about `max_tokens`.
+
+    While the sweep runs those results are not read again, so the card still warns: money is being spent.
+    """
+    messages = [worded(wait, WEB) for wait in status.waits]
+    for warning in status.warnings:
+        is_about_max_tokens = warning.advice is not None and warning.advice.step is Step.RAISE_MAX_TOKENS
+        if status.state == "running" or not is_about_max_tokens:
+            messages.append(worded(warning, WEB))
+    return messages
 
 
 def _failures(failed: FailedJobs) -> None:
