@@ -60,6 +60,13 @@ def test_every_eval_ever_records_hold_the_results_and_say_that_they_are_partial(
         run("export", "trial", "--format", "eee", "-o", tmp_path / "all.json")
 
 
+def test_every_eval_ever_records_leave_out_a_key_that_was_sent_as_a_parameter(db, run):
+    store(db, untidy_jobs())
+    db.execute("update setups set params = %s", [json.dumps({"temperature": 0, "api_key": "for-the-gateway"})])
+    printed = run("export", "trial", "--format", "eee").stdout
+    assert "temperature" in printed and "for-the-gateway" not in printed
+
+
 @pytest.mark.slow
 def test_every_eval_ever_records_fit_the_schema_that_its_package_carries(db, run, tmp_path):
     # Only its schema is read. Its code needs a newer Python than our oldest, so it is no dependency.

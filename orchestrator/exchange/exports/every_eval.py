@@ -13,6 +13,7 @@ import orjson
 from orchestrator.analysis import rows
 from orchestrator.analysis.design import Setup, design
 from orchestrator.analysis.results import Results
+from orchestrator.exchange.bundles.privacy import public_params, without_folders
 from orchestrator.units import grouped
 
 SCHEMA_VERSION = "0.3.0"
@@ -76,7 +77,7 @@ def _asked(results: Results, setup: Setup) -> Json:
     caps = design(results).asked[setup.id]
     return {
         "style": setup.style,
-        "params": setup.params,
+        "params": public_params(setup.params),
         "max_tokens": caps.most_max_tokens if caps.least_max_tokens > 0 else None,
     }
 
@@ -84,8 +85,7 @@ def _asked(results: Results, setup: Setup) -> Json:
 def _model_info(results: Results, model: str) -> Json:
     """Whether a model's weights are open, or who runs its server, is not for us to guess."""
     served = {row.provider_model for row in results.served_by() if row.model == model and row.provider_model}
-    # A local model's id is the path of its file.
-    ids = sorted(PurePosixPath(each).name if each.startswith("/") else each for each in served)
+    ids = sorted(map(without_folders, served))  # a local model's id is the path of its file
     details = _texts(deployment_type="unknown", model_availability="unknown", provider_ids=ids)
     return {"name": model, "id": ids[0] if len(ids) == 1 else model, "additional_details": details}
 
