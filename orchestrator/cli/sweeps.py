@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orchestrator.app.session import Session
+from orchestrator.cli.advising import with_advice
 from orchestrator.cli.output import JsonFlag, advise, note, print_json, print_table
 from orchestrator.errors import InputError
 from orchestrator.units import dollars, duration
@@ -166,7 +167,7 @@ def _conclude(db: "Connection", status: "SweepStatus") -> int:
     from orchestrator.cli.status import failure_lines
 
     for warning in status.warnings:
-        advise(warning)
+        note(with_advice(warning))
     for line in failure_lines(db, status):
         note(line)
     if status.state == "finished":
