@@ -52,7 +52,9 @@ def _place(job: JobRow) -> str:
 
 
 def _false_step(job: JobRow) -> str | None:
-    return job["false_step"] and f"{job['false_step']}. The facts give: {job['false_step_instead']}"
+    if job["false_step"] and job["false_step_instead"]:
+        return f"{job['false_step']}. The facts give: {job['false_step_instead']}"
+    return job["false_step"]
 
 
 def _program(job: JobRow) -> str | None:

@@ -16,7 +16,7 @@ _LIMITS = {
     "tpd": "Tokens a day",
     "concurrency": "Calls at once",
 }
-_APIS = {"": "The provider's usual", "responses": "Responses API"}
+_APIS = {"": "The provider's usual", "responses": "Responses API", "completions": "Completions API"}
 
 
 class AccountSettings:

@@ -30,7 +30,12 @@ class StrategyForm:
         cap = params.get("max_tokens")
         with box("card"):
             titled("Strategies", level="h2")
-            self._ticks = {name: self._tick(label, name in strategies) for name, label in _BUILT_IN.items()}
+            # A sweep file can name a built-in strategy that is not offered here. Extending its sweep must keep that.
+            offered = dict(_BUILT_IN)
+            for entry in strategies:
+                if isinstance(entry, str):
+                    offered.setdefault(entry, entry)
+            self._ticks = {name: self._tick(label, name in strategies) for name, label in offered.items()}
             self._prompts = box("stack")
             for entry in strategies:
                 if not isinstance(entry, str):
