@@ -37,7 +37,7 @@ class Side:
     cell: rows.Cell
 
 
-Turnable = TypeVar("Turnable", bound=Comparison)
+AnyComparison = TypeVar("AnyComparison", bound=Comparison)
 Paired = TypeVar("Paired", bound=rows.Difference)
 
 
@@ -57,7 +57,7 @@ def compare(
         return [Side(results, cell) for cell in cells_of(row)]
 
     tested = in_families(found, sides, watched=is_watched(results))
-    return [turned(row) if row.b == a or row.a == b else row for row in tested]
+    return [swapped(row) if row.b == a or row.a == b else row for row in tested]
 
 
 def cells_of(row: rows.Difference) -> list[rows.Cell]:
@@ -133,7 +133,7 @@ def _kind_of(results: Results, named: list[str], kinds: tuple[Compared, ...]) ->
     raise InputError(f"'{named[0]}' and '{named[1]}' are not alike: compare two models, strategies or name sets.")
 
 
-def turned(row: Turnable) -> Turnable:
+def swapped(row: AnyComparison) -> AnyComparison:
     """The same comparison, as b - a."""
     return replace(
         row,
@@ -154,5 +154,5 @@ def later_first(results: Results, found: Iterable[Comparison]) -> list[Compariso
     oriented = []
     for row in found:
         order = ["common", "wildcard"] if row.compared == "name_set" else results.names(row.compared)
-        oriented.append(turned(row) if order.index(row.a) < order.index(row.b) else row)
+        oriented.append(swapped(row) if order.index(row.a) < order.index(row.b) else row)
     return oriented

@@ -43,10 +43,14 @@ def _at(row: BoardRow, k: int, reliable: float) -> AtDepth:
     is_fitted, is_backed = False, True
     if cell and cell.done >= _ENOUGH_REPLIES and not truncation(results).marks(cell):
         accuracy, low, high = cell.accuracy, cell.ci_low, cell.ci_high
-    elif row.reach and row.reach.k_min <= k <= row.reach.k_max and not (row.reach.truncated or row.reach.thought):
+    elif (
+        row.horizon
+        and row.horizon.k_min <= k <= row.horizon.k_max
+        and not (row.horizon.truncated or row.horizon.thought)
+    ):
         fit = next(each.fit for each in fits(results) if series_of(each) == series)
         (accuracy,), is_fitted = fit.accuracy_at([k]), True
-        is_backed = (row.reach.ci_low or 0) >= k  # the horizon is surely deeper
+        is_backed = (row.horizon.ci_low or 0) >= k  # the horizon is surely deeper
     usd = usage(results, row).cost_at(k)
     return AtDepth(
         **vars(series),

@@ -24,7 +24,7 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Asked:
+class JobBounds:
     """The bounds of one setup's jobs."""
 
     least_max_tokens: int  # 0 where none was sent, and AUTO where it followed the replies
@@ -45,7 +45,7 @@ class DatasetShape:
 
 
 @dataclass(frozen=True)
-class Held:
+class ReplyTraits:
     """Whether any scored reply has each of these."""
 
     wrong: bool
@@ -75,9 +75,9 @@ class Design:
         return sorted(kept, key=lambda setup: (models.index(setup.model), strategies.index(setup.strategy)))
 
     @cached_property
-    def asked(self) -> dict[int, Asked]:
+    def job_bounds(self) -> dict[int, JobBounds]:
         """By setup."""
-        return {row.pop("setup"): Asked(**row) for row in self._results.db.execute(_SQL["asked"], self._key)}
+        return {row.pop("setup"): JobBounds(**row) for row in self._results.db.execute(_SQL["job_bounds"], self._key)}
 
     @cached_property
     def datasets(self) -> list[DatasetShape]:
@@ -85,9 +85,9 @@ class Design:
         return [shape for shape in found if self._results.only.keeps(dataset=shape.name)]
 
     @cached_property
-    def held(self) -> Held:
+    def reply_traits(self) -> ReplyTraits:
         values = self._key | {"setups": [setup.id for setup in self.setups]}
-        return Held(**one_row(self._results.db.execute(_SQL["held"], values)))
+        return ReplyTraits(**one_row(self._results.db.execute(_SQL["reply_traits"], values)))
 
     @cached_property
     def has_repeats(self) -> bool:

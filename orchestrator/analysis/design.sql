@@ -5,7 +5,7 @@ where sweep_id = %(sweep)s
   and (id in (select setup from current_jobs(%(sweep)s) limit 5000)
        or id in (select distinct setup from current_jobs(%(sweep)s)))
 
--- name: asked
+-- name: job_bounds
 select setup, min(max_tokens) as least_max_tokens, max(max_tokens) as most_max_tokens, max(repeat) + 1 as repeats
 from current_jobs(%(sweep)s) group by setup
 
@@ -20,7 +20,7 @@ from (
 ) alike
 group by dataset order by dataset
 
--- name: held
+-- name: reply_traits
 select count(*) filter (where outcome = 'wrong') > 0 as wrong,
        count(*) filter (where not is_correct(outcome)) > 0 as incorrect,
        count(*) filter (where outcome not in ('exact', 'wrong') or reversed or truncated) > 0 as other_outcomes,

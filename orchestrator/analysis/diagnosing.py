@@ -73,46 +73,46 @@ class Case:
     def steps(self, row: Mapping[str, Any]) -> list[Step]:
         reply = row["model"], row["strategy"], row["repeat"]
         if reply not in self._checked and row["style"] != "pot" and self._check:
-            with self._sparing_plugins():
+            with self._catching_plugin_errors():
                 text = chain_of_thought(row["reasoning"], row["response"])
                 self._checked[reply] = self._check(text, row["extracted"])
         return self._checked.get(reply, [])
 
     def drawing(self, false_step: Step | None) -> Drawing | None:
         if self._kind and self._kind.drawing:
-            with self._sparing_plugins():
+            with self._catching_plugin_errors():
                 return self._kind.drawing(self.sample, false_step)
         return None
 
     def wrong_kind(self, answer: str) -> str | None:
-        if self._sort:
-            with self._sparing_plugins():
-                return self._sort(answer)
+        if self._classify:
+            with self._catching_plugin_errors():
+                return self._classify(answer)
         return None
 
     def options(self) -> Sequence[str]:
         """What a guess chooses among, where the sample says."""
         if self._kind and self._kind.mistakes and self._kind.mistakes.options:
-            with self._sparing_plugins():
+            with self._catching_plugin_errors():
                 return self._kind.mistakes.options(self.sample)
         return ()
 
     @cached_property
-    def _sort(self) -> Callable[[str], str] | None:
+    def _classify(self) -> Callable[[str], str] | None:
         if self._kind and self._kind.mistakes:
-            with self._sparing_plugins():
+            with self._catching_plugin_errors():
                 return self._kind.mistakes.of(self.sample)
         return None
 
     @cached_property
     def _check(self) -> Checker | None:
         if self._kind and self._kind.reasoning:
-            with self._sparing_plugins():
+            with self._catching_plugin_errors():
                 return self._kind.reasoning.checker(self.sample)
         return None
 
     @contextmanager
-    def _sparing_plugins(self) -> Iterator[None]:
+    def _catching_plugin_errors(self) -> Iterator[None]:
         """A plug-in's fault costs its diagnosis, and not the export or the page that would have shown it."""
         try:
             yield

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from psycopg import sql
 
 from orchestrator.analysis.design import design
-from orchestrator.analysis.jobs import MOST_DRAWN, JobPage, answers_of, page_of
+from orchestrator.analysis.jobs import MOST_DRAWN, JobPage, answers_of, read_jobs
 from orchestrator.analysis.results import Results, planned, storable
 from orchestrator.errors import InputError, NotFoundError, suggestion
 from orchestrator.files.documents import Document, validated
@@ -152,7 +152,7 @@ def replies_to(results: Results, dataset: str, sample_id: str) -> JobPage:
     if not cells:
         raise NotFoundError(f"Sweep '{results.sweep.name}' has no sample '{sample_id}' of '{dataset}'.")
     ids = [job for cell in cells for job in cell["jobs"][: max(1, MOST_REPLIES_OF_A_SAMPLE // len(cells))]]
-    page = page_of(results.db, sum(len(cell["jobs"]) for cell in cells), ids)
+    page = read_jobs(results.db, sum(len(cell["jobs"]) for cell in cells), ids)
     order = [(row.model, row.strategy) for row in setups]
     rows = sorted(page.rows, key=lambda row: (order.index((row["model"], row["strategy"])), row["repeat"]))
     return JobPage(page.total, rows, page.cases)

@@ -9,7 +9,7 @@ from orchestrator.analysis.design import design
 from orchestrator.analysis.jobs import JobRow, drawn_reasoning
 from orchestrator.analysis.results import Results
 
-_BYTES_UNASKED = 1_500_000  # of replies in all, which take a few seconds to check
+_MOST_BYTES_BY_DEFAULT = 1_500_000  # of replies in all, which take a few seconds to check
 _EXAMPLES = 3  # of each series
 THIRDS = ("first", "middle", "last")
 
@@ -67,7 +67,7 @@ def step_counts(results: Results, *, every_reply: bool = False) -> dict[rows.Ser
     """For each series that was asked to reason, or that did."""
     kinds = [kind.name for kind in design(results).kinds_with(lambda kind: kind.reasoning)]
     series_count = max(1, len(design(results).setups) * len(design(results).datasets))
-    most_bytes = None if every_reply else _BYTES_UNASKED // series_count
+    most_bytes = None if every_reply else _MOST_BYTES_BY_DEFAULT // series_count
     counts: dict[rows.Series, StepCounts] = defaultdict(StepCounts)
     reasoned = set()
     for job, case in drawn_reasoning(results, kinds, most_bytes):

@@ -48,7 +48,7 @@ def _of_rows(results: Results) -> list[HorizonRatio]:
     found = []
     for board in own_boards(results):
         for pair in board.horizon_pairs:
-            ahead, behind = board.rows[pair.ahead].reach, board.rows[pair.behind].reach
+            ahead, behind = board.rows[pair.ahead].horizon, board.rows[pair.behind].horizon
             assert ahead and behind and pair.ratio
             row = _row(ahead, behind, pair.ratio, pair.p_holm, pair.is_settled)
             if ahead.strategy == behind.strategy:

@@ -103,7 +103,7 @@ def mixed_datasets(results: Results) -> dict[str, str]:
     return mixed
 
 
-def shown_horizons(results: Results) -> list[SeriesHorizon]:
+def reported_horizons(results: Results) -> list[SeriesHorizon]:
     """The horizons to report: a mixed data set has one for each value of its facet, and no pooled one."""
     mixed = mixed_datasets(results)
     shown = [row for row in horizons(results) if row.dataset not in mixed]
@@ -153,6 +153,6 @@ def _horizon(results: Results, each: Fitted, accuracy: list[rows.Accuracy], face
 def _fitted(fit: Fit, found: Horizon, ks: list[float]) -> dict[float, float]:
     if found.horizon is None:
         return {}
-    reach = _FIT_SHOWN_WITHIN * (1 - found.threshold)
+    margin = _FIT_SHOWN_WITHIN * (1 - found.threshold)
     accuracies = zip(ks, fit.accuracy_at(ks), strict=True)
-    return {k: accuracy for k, accuracy in accuracies if abs(accuracy - found.threshold) <= reach}
+    return {k: accuracy for k, accuracy in accuracies if abs(accuracy - found.threshold) <= margin}

@@ -183,12 +183,12 @@ def list_jobs(
         raise InputError(f"A page starts at an offset from 0 to {_MAX_INTEGER:,} and holds 1 to {MAX_PAGE_ROWS} rows.")
     check_filter(db, name, only)
     found = _choose(db, "page", name, only, offset=offset, limit=limit)
-    return page_of(db, found["total"], found["ids"], every_reply=every_reply)
+    return read_jobs(db, found["total"], found["ids"], every_reply=every_reply)
 
 
 def example_errors(results: Results, *, limit: int) -> list[JobRow]:
     ids = _choose(results.db, "example_errors", results.sweep.name, results.only, limit=limit)["ids"]
-    return page_of(results.db, len(ids), ids).rows
+    return read_jobs(results.db, len(ids), ids).rows
 
 
 def drawn_wrong_answers(results: Results, kinds: Sequence[str]) -> Iterator[tuple[dict[str, Any], Case]]:
@@ -248,7 +248,7 @@ def _tests(only: Filter | None) -> tuple[sql.Composed, dict[str, list[Any]]]:
     return sql.SQL(" and ").join([sql.SQL("true"), *tests]), values
 
 
-def page_of(db: Connection, total: int, ids: list[int], *, every_reply: bool = False) -> JobPage:
+def read_jobs(db: Connection, total: int, ids: list[int], *, every_reply: bool = False) -> JobPage:
     stored = _stored(db, ids)
     cases = list(map(Cases().of, stored))
     found = [_job_row(row, case, every_reply=every_reply) for row, case in zip(stored, cases, strict=True)]

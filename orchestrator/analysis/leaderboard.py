@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import combinations, compress
 
 from orchestrator.analysis import rows
-from orchestrator.analysis.comparison import Comparison, Side, cells_of, compare, doubt_of, is_watched, turned
+from orchestrator.analysis.comparison import Comparison, Side, cells_of, compare, doubt_of, is_watched, swapped
 from orchestrator.analysis.design import design
 from orchestrator.analysis.horizons import SeriesHorizon, over_several_k
 from orchestrator.analysis.results import Results, read_once
 from orchestrator.analysis.rows import series_of
-from orchestrator.analysis.shared_samples import Entrant, SharedScores, entrants_of, shared_scores
+from orchestrator.analysis.shared_samples import ScoredRow, SharedScores, scored_rows_of, shared_scores
 from orchestrator.analysis.truncation import truncation
 from orchestrator.analysis.usage import usage
 from orchestrator.stats.intervals import SIGNIFICANT, holm
@@ -26,7 +26,7 @@ class BoardRow(rows.Series):
     ci_high: float | None
     truncated: bool
     own: rows.Accuracy  # over all k, on all that this row has answered
-    reach: SeriesHorizon | None
+    horizon: SeriesHorizon | None
     cost_usd: float | None  # of all its replies, wherever they were bought
     cost_per_reply_usd: float | None  # on the shared samples, or on a board of horizons at its own
     results: Results
@@ -66,9 +66,9 @@ class Board:
     pairs: list[Pair]  # by which it is ranked
     horizon_pairs: list[Pair]
 
-    def merit(self, row: BoardRow) -> float | None:
+    def ranked_figure(self, row: BoardRow) -> float | None:
         """The figure that the rows are ordered by."""
-        return _merit(row, self.by_horizon)
+        return _ranked_figure(row, self.by_horizon)
 
 
 @read_once
@@ -85,17 +85,17 @@ def boards(sweeps: Sequence[Results]) -> list[Board]:
 
 def _boards(sweeps: Sequence[Results]) -> list[Board]:
     rules = [until for results in sweeps if (until := results.until())]
-    entrants = [entrant for results in sweeps for entrant in entrants_of(results)]
-    by_dataset = shared_scores(entrants, equal_k=any(not until.pools_k for until in rules))
+    scored_rows = [scored for results in sweeps for scored in scored_rows_of(results)]
+    by_dataset = shared_scores(scored_rows, equal_k=any(not until.pools_k for until in rules))
     watched = any(map(is_watched, sweeps))
     return [_board(dataset, scores, watched) for dataset, scores in by_dataset.items()]
 
 
 def _board(dataset: str, scores: SharedScores, watched: bool) -> Board:
-    by_horizon = any(design(entrant.results).finds_horizons for entrant in scores.entrants)
-    unordered = [_row(scores, index, by_horizon) for index in range(len(scores.entrants))]
-    merits = [_merit(row, by_horizon) for row in unordered]
-    order = sorted(range(len(merits)), key=lambda index: (merits[index] is None, -round(merits[index] or 0, 9)))
+    by_horizon = any(design(scored.results).finds_horizons for scored in scores.scored_rows)
+    unordered = [_row(scores, index, by_horizon) for index in range(len(scores.scored_rows))]
+    figures = [_ranked_figure(row, by_horizon) for row in unordered]
+    order = sorted(range(len(figures)), key=lambda index: (figures[index] is None, -round(figures[index] or 0, 9)))
     ordered = [unordered[index] for index in order]
     horizon_pairs = _pairs_by_horizon(ordered)
     pairs = horizon_pairs if by_horizon else _pairs_by_accuracy(ordered, order, scores, watched)
@@ -106,40 +106,40 @@ def _board(dataset: str, scores: SharedScores, watched: bool) -> Board:
 
 
 def _row(scores: SharedScores, index: int, by_horizon: bool) -> BoardRow:
-    entrant = scores.entrants[index]
+    scored = scores.scored_rows[index]
     accuracy, low, high = scores.accuracy(index)
     total_usd, reply_usd = scores.usd["total_usd"][index], scores.usd["reply_usd"][index]
-    reach = _horizon_of(entrant)
-    truncated = truncation(entrant.results).marks(entrant.overall)
+    horizon = _horizon_of(scored)
+    truncated = truncation(scored.results).marks(scored.overall)
     if by_horizon:
         accuracy = low = high = None
-        depth = reach and centre(reach)
-        reply_usd = usage(entrant.results, entrant.overall).cost_at(depth) if depth else None
-        truncated = bool(reach and reach.truncated)
+        depth = horizon and centre(horizon)
+        reply_usd = usage(scored.results, scored.overall).cost_at(depth) if depth else None
+        truncated = bool(horizon and horizon.truncated)
     return BoardRow(
-        **vars(series_of(entrant.overall)),
-        sweep=entrant.results.sweep.name,
+        **vars(series_of(scored.overall)),
+        sweep=scored.results.sweep.name,
         rank=None,
         accuracy=accuracy,
         ci_low=low,
         ci_high=high,
         truncated=truncated,
-        own=entrant.overall,
-        reach=reach,
+        own=scored.overall,
+        horizon=horizon,
         cost_usd=total_usd,
         cost_per_reply_usd=reply_usd,
-        results=entrant.results,
+        results=scored.results,
     )
 
 
-def _merit(row: BoardRow, by_horizon: bool) -> float | None:
+def _ranked_figure(row: BoardRow, by_horizon: bool) -> float | None:
     if by_horizon:
-        return centre(row.reach) if row.reach else None
+        return centre(row.horizon) if row.horizon else None
     return row.accuracy
 
 
 def _pairs_by_horizon(ordered: list[BoardRow]) -> list[Pair]:
-    measured = [(place, row.reach) for place, row in enumerate(ordered) if row.reach and centre(row.reach)]
+    measured = [(place, row.horizon) for place, row in enumerate(ordered) if row.horizon and centre(row.horizon)]
     measured.sort(key=lambda pair: -(centre(pair[1]) or 0))
     ratios = {(a, b): ratio_of(ahead, behind) for (a, ahead), (b, behind) in combinations(measured, 2)}
     adjusted = holm([ratio.p_value for ratio in ratios.values()])
@@ -153,16 +153,16 @@ def _pairs_by_horizon(ordered: list[BoardRow]) -> list[Pair]:
 def _unasked_could_overturn(ahead: BoardRow, behind: BoardRow) -> bool:
     """Whether a horizon would leave its interval, were the blocked calls of one all wrong, and the other's right."""
     for row, unasked_score in ((ahead, 0), (behind, 1)):
-        assert row.reach
-        edge = row.reach.ci_high if unasked_score else row.reach.ci_low
-        for point in row.reach.points:
+        assert row.horizon
+        edge = row.horizon.ci_high if unasked_score else row.horizon.ci_low
+        for point in row.horizon.points:
             unasked = truncation(row.results).unasked_samples(rows.Cell(**vars(series_of(row)), k=point.k, all_k=False))
             if not unasked or edge is None:
                 continue
             worst = (point.accuracy * point.calls + unasked_score * unasked) / (point.calls + unasked)
-            if unasked_score and point.k >= edge and point.accuracy < row.reach.threshold <= worst:
+            if unasked_score and point.k >= edge and point.accuracy < row.horizon.threshold <= worst:
                 return True
-            if not unasked_score and point.k <= edge and worst <= row.reach.threshold < point.accuracy:
+            if not unasked_score and point.k <= edge and worst <= row.horizon.threshold < point.accuracy:
                 return True
     return False
 
@@ -193,13 +193,15 @@ def _compare_differs(ahead: BoardRow, behind: BoardRow, scores: SharedScores) ->
 @read_once
 def _compared(results: Results) -> dict[tuple[rows.Series, ...], Comparison]:
     found = [*compare(results, compared="model"), *compare(results, compared="strategy")]
-    both_ways = [each for row in found if row.all_k for each in (row, turned(row))]
+    both_ways = [each for row in found if row.all_k for each in (row, swapped(row))]
     return {tuple(map(series_of, cells_of(row))): row for row in both_ways}
 
 
 def _rank(board: Board, place: int) -> int | None:
     row = board.rows[place]
-    if board.merit(row) is None or (row.truncated and place > 0):  # a floor places only the row that leads with it
+    if board.ranked_figure(row) is None or (
+        row.truncated and place > 0
+    ):  # a floor places only the row that leads with it
         return None
     return 1 + sum(pair.is_settled and pair.behind == place for pair in board.pairs)
 
@@ -207,14 +209,14 @@ def _rank(board: Board, place: int) -> int | None:
 def _frontier(board: Board) -> list[int]:
     priced = {}
     for place, row in enumerate(board.rows):
-        merit = board.merit(row)
-        if row.cost_per_reply_usd is not None and merit is not None and not row.truncated:
-            priced[place] = row.cost_per_reply_usd, merit
+        ranked_figure = board.ranked_figure(row)
+        if row.cost_per_reply_usd is not None and ranked_figure is not None and not row.truncated:
+            priced[place] = row.cost_per_reply_usd, ranked_figure
     return list(compress(priced, undominated(list(priced.values()))))
 
 
-def _horizon_of(entrant: Entrant) -> SeriesHorizon | None:
-    for row in over_several_k(entrant.results).get(entrant.overall.dataset, []):
-        if series_of(row) == series_of(entrant.overall):
+def _horizon_of(scored: ScoredRow) -> SeriesHorizon | None:
+    for row in over_several_k(scored.results).get(scored.overall.dataset, []):
+        if series_of(row) == series_of(scored.overall):
             return row
     return None

@@ -22,7 +22,7 @@ _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class Entrant:
+class ScoredRow:
     """A series that has a score."""
 
     results: Results
@@ -31,21 +31,21 @@ class Entrant:
 
 
 @read_once
-def entrants_of(results: Results) -> list[Entrant]:
+def scored_rows_of(results: Results) -> list[ScoredRow]:
     setups = {(setup.model, setup.strategy): setup.id for setup in design(results).setups}
-    scored = [row for row in results.accuracy() if row.all_k and row.done]
-    return [Entrant(results, setups[row.model, row.strategy], row) for row in scored]
+    answered = [row for row in results.accuracy() if row.all_k and row.done]
+    return [ScoredRow(results, setups[row.model, row.strategy], row) for row in answered]
 
 
 class SharedScores:
     """Sums over one data set's clusters, from which every accuracy and paired difference follows."""
 
-    def __init__(self, entrants: list[Entrant]) -> None:
-        self.entrants = sorted(entrants, key=lambda entrant: entrant.setup)
-        size = len(entrants)
+    def __init__(self, scored_rows: list[ScoredRow]) -> None:
+        self.scored_rows = sorted(scored_rows, key=lambda scored: scored.setup)
+        size = len(scored_rows)
         self.samples = self.clusters = 0
         self.usd: dict[str, list[float | None]] = {"reply_usd": [None] * size, "total_usd": [None] * size}
-        # The cluster's weight is a last column, beside each entrant's total.
+        # The cluster's weight is a last column, beside each row's total.
         self._sums = np.zeros(size + 1)
         self._products = np.zeros((size + 1, size + 1))
         self._differing = np.zeros((size, size))
@@ -66,7 +66,7 @@ class SharedScores:
         if self.clusters < 2:
             return mean, None, None
         clusters = kish_size(self._sums[-1], self._products[-1, -1]) if self._is_weighted else self.clusters
-        overall = self.entrants[index].overall
+        overall = self.scored_rows[index].overall
         replies = overall.done * self.samples / overall.samples
         return mean, *wilson_interval(mean, found.se, clusters, replies)
 
@@ -89,11 +89,11 @@ class SharedScores:
         self._sums += counts @ table
         self._products += table.T @ (table * counts[:, None])
         totals = table[:, :-1]
-        for index in range(len(self.entrants)):
+        for index in range(len(self.scored_rows)):
             self._differing[index] += counts @ (np.abs(totals - totals[:, [index]]) > _ROUNDING)
 
     def _mean_of(self, signs: dict[int, int]) -> Clustered:
-        """Of a signed sum of entrants' scores."""
+        """Of a signed sum of rows' scores."""
         weights = np.zeros(len(self._sums))
         weights[list(signs)] = list(signs.values())
         mass = self._sums[-1]
@@ -106,31 +106,33 @@ class SharedScores:
 
 
 def shared_scores(
-    entrants: Sequence[Entrant], *, equal_k: bool, ks: Sequence[int] | None = None
+    scored_rows: Sequence[ScoredRow], *, equal_k: bool, ks: Sequence[int] | None = None
 ) -> dict[str, SharedScores]:
     """By data set. With `equal_k`, each k weighs the same, and otherwise each sample."""
-    by_dataset = grouped(entrants, lambda entrant: entrant.overall.dataset)
+    by_dataset = grouped(scored_rows, lambda scored: scored.overall.dataset)
     found = {dataset: SharedScores(group) for dataset, group in by_dataset.items()}
     sides = as_json({dataset: len(group) for dataset, group in by_dataset.items()})
-    for chunk in read_scored(entrants, ["shared"], sides=sides, equal_k=equal_k, ks=ks and list(ks)):
+    for chunk in read_scored(scored_rows, ["shared"], sides=sides, equal_k=equal_k, ks=ks and list(ks)):
         for dataset, group in grouped(chunk, lambda row: row["dataset"]).items():
             found[dataset].add(group)
     return found
 
 
-def read_scored(entrants: Sequence[Entrant], queries: list[str], **values: object) -> Iterator[list[dict[str, Any]]]:
+def read_scored(
+    scored_rows: Sequence[ScoredRow], queries: list[str], **values: object
+) -> Iterator[list[dict[str, Any]]]:
     """The rows of queries that follow `scored`, in chunks."""
-    if not entrants:
+    if not scored_rows:
         return
-    sweeps = {entrant.results.sweep.id: entrant.results for entrant in entrants}
+    sweeps = {scored.results.sweep.id: scored.results for scored in scored_rows}
     origins = [row for results in sweeps.values() for row in results.origins()]
     values |= {
         "sweeps": list(sweeps),
-        "setups": list({entrant.setup for entrant in entrants}),
-        "datasets": list({entrant.overall.dataset for entrant in entrants}),
+        "setups": list({scored.setup for scored in scored_rows}),
+        "datasets": list({scored.overall.dataset for scored in scored_rows}),
         "bought_elsewhere": any(row.reused_from or row.imported_from for row in origins),
     }
-    db = entrants[0].results.db
+    db = scored_rows[0].results.db
     with planned(db, "plan_by_scan"), db.cursor("scored") as cursor:
         db.execute("set local cursor_tuple_fraction = 1")
         cursor.execute("\n".join(_SQL[name] for name in ("scored", *queries)), values)

@@ -114,10 +114,10 @@ def _read(db: Connection, name: str) -> list[TrendPoint]:
 def _of_run(results: Results, name: str, run: Mapping[str, Any]) -> Iterator[TrendPoint]:
     is_search = design(results).finds_horizons
     figures: list[tuple[Any, float | None, float | None, float | None, int]] = []
-    for reach in horizons(results) + horizons_apart(results) if is_search else ():
-        low = reach.ci_low or (reach.k_max if reach.bound == "above" else None)
-        high = reach.ci_high or (reach.k_min if reach.bound == "below" else None)
-        figures.append((reach, reach.horizon, low, high, reach.calls))
+    for horizon in horizons(results) + horizons_apart(results) if is_search else ():
+        low = horizon.ci_low or (horizon.k_max if horizon.bound == "above" else None)
+        high = horizon.ci_high or (horizon.k_min if horizon.bound == "below" else None)
+        figures.append((horizon, horizon.horizon, low, high, horizon.calls))
     for cell in () if is_search else results.every_accuracy():
         if cell.all_k and cell.done:
             is_floor = truncation(results).marks(cell)

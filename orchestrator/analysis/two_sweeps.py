@@ -7,12 +7,12 @@ from typing import Any
 from orchestrator.analysis import rows
 from orchestrator.analysis.comparison import Comparison, Side, in_families
 from orchestrator.analysis.results import Results
-from orchestrator.analysis.shared_samples import Entrant, entrants_of, read_scored
+from orchestrator.analysis.shared_samples import ScoredRow, read_scored, scored_rows_of
 from orchestrator.errors import InputError
 from orchestrator.store.database import one_row
 from orchestrator.store.queries import as_json
 
-Pair = tuple[Entrant, Entrant]
+RowPair = tuple[ScoredRow, ScoredRow]
 
 _LARGE_FALL = 0.2  # in accuracy
 _FAILED_SHARE = 0.05  # of a row's jobs. With more, its answered samples do not speak for it.
@@ -74,8 +74,8 @@ class TwoSweeps:
 
 @dataclass(frozen=True)
 class _Paired(rows.Difference):
-    ours: Entrant
-    theirs: Entrant
+    ours: ScoredRow
+    theirs: ScoredRow
 
 
 def compare_sweeps(results: Results, other: Results) -> TwoSweeps:
@@ -87,9 +87,11 @@ def _compared(results: Results, other: Results) -> TwoSweeps:
     names = results.sweep.name, other.sweep.name
     if names[0] == names[1]:
         raise InputError(f"Name two different sweeps to compare, not '{names[0]}' twice.")
-    versions = [(ours, theirs) for ours in entrants_of(results) for theirs in _counterparts(ours, entrants_of(other))]
-    pairs = _telling(versions, entrants_of(results))
-    entrants = [entrant for pair in pairs for entrant in pair]
+    versions = [
+        (ours, theirs) for ours in scored_rows_of(results) for theirs in _counterparts(ours, scored_rows_of(other))
+    ]
+    pairs = _informative_pairs(versions, scored_rows_of(results))
+    scored_rows = [scored for pair in pairs for scored in pair]
     listed = as_json(
         [
             {"pair": number, "dataset": ours.overall.dataset, "setup_a": ours.setup, "setup_b": theirs.setup}
@@ -97,7 +99,7 @@ def _compared(results: Results, other: Results) -> TwoSweeps:
         ]
     )
     found = []
-    for chunk in read_scored(entrants, ["pairs", "differences"], pairs=listed):
+    for chunk in read_scored(scored_rows, ["pairs", "differences"], pairs=listed):
         for row in chunk:
             ours, theirs = pairs[row.pop("pair")]
             found.append(_Paired("sweep", names[0], names[1], **_series(ours), **row, ours=ours, theirs=theirs))
@@ -115,7 +117,7 @@ def _compared(results: Results, other: Results) -> TwoSweeps:
         )
         for row, tested in zip(found, in_families(found, _sides, watched=False), strict=True)
     ]
-    flips = (row for chunk in read_scored(entrants, ["pairs", "flips"], pairs=listed) for row in chunk)
+    flips = (row for chunk in read_scored(scored_rows, ["pairs", "flips"], pairs=listed) for row in chunk)
     return TwoSweeps(
         differences,
         [Flip(**_series(pairs[row.pop("pair")][0]), **row) for row in flips],
@@ -145,31 +147,31 @@ def _gaps(results: Results, other: Results) -> Iterator[str]:
                 yield f"in {name}, {row.failed:,} of {row.done + row.failed:,} jobs of {where} failed"
 
 
-def _counterparts(ours: Entrant, others: list[Entrant]) -> list[Entrant]:
+def _counterparts(ours: ScoredRow, others: list[ScoredRow]) -> list[ScoredRow]:
     """The same model and strategy; failing that the same model, then the same strategy, then any."""
 
-    def likeness(theirs: Entrant) -> tuple[bool, bool]:
+    def likeness(theirs: ScoredRow) -> tuple[bool, bool]:
         return theirs.overall.model == ours.overall.model, theirs.overall.strategy == ours.overall.strategy
 
     candidates = [theirs for theirs in others if theirs.overall.dataset == ours.overall.dataset]
     best = max(map(likeness, candidates), default=None)
     if best and not best[0]:
         # A model that was added is no new version of one that both sweeps have.
-        kept = {each.overall.model for each in entrants_of(ours.results)}
+        kept = {each.overall.model for each in scored_rows_of(ours.results)}
         candidates = [theirs for theirs in candidates if theirs.overall.model not in kept]
     elif best and not best[1]:
-        kept = {each.overall.strategy for each in entrants_of(ours.results)}
+        kept = {each.overall.strategy for each in scored_rows_of(ours.results)}
         candidates = [theirs for theirs in candidates if theirs.overall.strategy not in kept]
     return [theirs for theirs in candidates if likeness(theirs) == best]
 
 
-def _telling(versions: list[Pair], entrants: list[Entrant]) -> list[Pair]:
+def _informative_pairs(versions: list[RowPair], scored_rows: list[ScoredRow]) -> list[RowPair]:
     """Replies that were reused say nothing against themselves. A strategy added beside them takes their place."""
     reused = [(ours, theirs) for ours, theirs in versions if _series(ours) == _series(theirs) and _reuses(ours, theirs)]
     paired = [ours for ours, _ in versions]
     added = [
         (ours, theirs)
-        for ours in entrants
+        for ours in scored_rows
         if ours not in paired
         for _, theirs in reused
         if (ours.overall.model, ours.overall.dataset) == (theirs.overall.model, theirs.overall.dataset)
@@ -177,7 +179,7 @@ def _telling(versions: list[Pair], entrants: list[Entrant]) -> list[Pair]:
     return added + [pair for pair in versions if pair not in reused] or versions
 
 
-def _reuses(ours: Entrant, theirs: Entrant) -> bool:
+def _reuses(ours: ScoredRow, theirs: ScoredRow) -> bool:
     """Whether every sample that both have answered has the very same replies in each."""
     if not any(row.reused_from for each in (ours, theirs) for row in each.results.origins()):
         return False
@@ -186,8 +188,8 @@ def _reuses(ours: Entrant, theirs: Entrant) -> bool:
     return bool(one_row(found)["same"])
 
 
-def _series(entrant: Entrant) -> dict[str, Any]:
-    return {name: getattr(entrant.overall, name) for name in ("model", "dataset", "strategy")}
+def _series(scored: ScoredRow) -> dict[str, Any]:
+    return {name: getattr(scored.overall, name) for name in ("model", "dataset", "strategy")}
 
 
 def _sides(row: _Paired) -> list[Side]:

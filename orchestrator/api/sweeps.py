@@ -17,7 +17,7 @@ from orchestrator.analysis.results import Filter, Names
 from orchestrator.analysis.truncation import truncation
 from orchestrator.analysis.two_sweeps import compare_sweeps
 from orchestrator.app.planning import plan_sweep
-from orchestrator.app.ranking import Standing, ranking_cautions, standings
+from orchestrator.app.ranking import Standing, leaderboard_rows, ranking_cautions
 from orchestrator.app.results import read_export, read_results, read_subject, verdict, worded_horizons
 from orchestrator.app.running import run_sweep
 from orchestrator.app.session import Session
@@ -153,7 +153,7 @@ def horizons(
 
 def leaderboard(*names: str, model: Names = None, dataset: Names = None, strategy: Names = None) -> Rows[Standing]:
     with _session() as session, read_subject(session.database(), names, Filter(model, dataset, strategy)) as subject:
-        return Rows(standings(subject), ranking_cautions(subject))
+        return Rows(leaderboard_rows(subject), ranking_cautions(subject))
 
 
 def compare(

@@ -16,39 +16,39 @@ from orchestrator.sweeps.sweep import Sweep
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     check: str
     result: Literal["ok", "failed", "warning", ""]
     detail: str
 
 
-def check_setup(file: Path | None) -> list[Finding]:
+def check_setup(file: Path | None) -> list[CheckResult]:
     """With a sweep file, it also makes one tiny call for each account and model."""
     with Session() as session:
         sweep = session.load_sweep(file) if file else None
-        findings = [_check("Postgres", lambda: _postgres(session)), _check("Redis", lambda: _redis(session))]
-        can_call = all(finding.result == "ok" for finding in findings)
-        findings.append(_sandbox(needed=bool(sweep and sweep.runs_programs)))
-        findings += [Finding(name, "", detail) for name, detail in describe()]
+        checks = [_check("Postgres", lambda: _postgres(session)), _check("Redis", lambda: _redis(session))]
+        can_call = all(each.result == "ok" for each in checks)
+        checks.append(_sandbox(needed=bool(sweep and sweep.runs_programs)))
+        checks += [CheckResult(name, "", detail) for name, detail in describe()]
         if sweep and can_call:
-            findings += _try_routes(session, sweep)
-    return findings
+            checks += _try_routes(session, sweep)
+    return checks
 
 
-def _check(name: str, look: Callable[[], str]) -> Finding:
+def _check(name: str, look: Callable[[], str]) -> CheckResult:
     try:
-        return Finding(name, "ok", look())
+        return CheckResult(name, "ok", look())
     except InfersweepError as error:
-        return Finding(name, "failed", str(error))
+        return CheckResult(name, "failed", str(error))
 
 
-def _sandbox(needed: bool) -> Finding:
+def _sandbox(needed: bool) -> CheckResult:
     try:
-        return Finding("Sandbox", "ok", check_sandbox(offline=True))
+        return CheckResult("Sandbox", "ok", check_sandbox(offline=True))
     except MissingBaseImageError as error:
-        return Finding("Sandbox", "warning", str(error))  # a sweep may well be able to pull it
+        return CheckResult("Sandbox", "warning", str(error))  # a sweep may well be able to pull it
     except InfersweepError as error:
-        return Finding("Sandbox", "failed" if needed else "warning", str(error))
+        return CheckResult("Sandbox", "failed" if needed else "warning", str(error))
 
 
 def _postgres(session: Session) -> str:
@@ -60,7 +60,7 @@ def _redis(session: Session) -> str:
     return "it answers"
 
 
-def _try_routes(session: Session, sweep: Sweep) -> Iterator[Finding]:
+def _try_routes(session: Session, sweep: Sweep) -> Iterator[CheckResult]:
     db = session.database()
     prepare_local_models(sweep)
     with trial_worker(db, sweep) as worker:
@@ -69,11 +69,11 @@ def _try_routes(session: Session, sweep: Sweep) -> Iterator[Finding]:
             account = sweep.accounts[route.account]
             missing = account.missing_keys()
             if missing:
-                yield Finding(check, "failed", f"No key in {', '.join(missing)}.")
+                yield CheckResult(check, "failed", f"No key in {', '.join(missing)}.")
                 continue
             worker.keep_running()
             answer = try_route(db, sweep, route)
             if answer.error:
-                yield Finding(check, "failed", answer.error)
+                yield CheckResult(check, "failed", answer.error)
             else:
-                yield Finding(check, "ok", f"{route.provider_model} replied in {answer.latency_ms:,.0f} ms")
+                yield CheckResult(check, "ok", f"{route.provider_model} replied in {answer.latency_ms:,.0f} ms")

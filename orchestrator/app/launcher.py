@@ -1,6 +1,6 @@
 """Starting sweeps, so that an enqueue outlives its request, its tab and this process.
 
-A mark on disk, named by the sweep's fingerprint, says that an enqueue is this server's to finish. One that the command
+A marker on disk, named by the sweep's fingerprint, says that an enqueue is this server's to finish. One that the command
 line left unfinished is not: its paths are relative to a folder that is not recorded.
 """
 
@@ -30,7 +30,7 @@ _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 log = logging.getLogger(__name__)
 
 
-class _Unwanted(Exception):
+class _Abandoned(Exception):
     """The sweep was cancelled, or the server is stopping."""
 
 
@@ -68,7 +68,7 @@ class Launcher:
     def _finish_each(self, rows: list[dict[str, Any]], *, asked: bool) -> None:
         for row in rows:
             held_back = not asked and row["name"] in self.obstacles
-            if held_back or row["name"] in self._under_way or not _mark(row["fingerprint"]).exists():
+            if held_back or row["name"] in self._under_way or not _marker_file(row["fingerprint"]).exists():
                 continue
             try:
                 self._finish(open_sweep(row["spec"], self._url), row["fingerprint"], as_it_is_now=asked)
@@ -81,7 +81,7 @@ class Launcher:
         def refuse_overtaken(db: Connection) -> None:
             row = db.execute(_SQL["interrupted"], {"name": sweep.spec.name}).fetchone()
             if row is None or row["fingerprint"] != fingerprint:
-                raise _Unwanted
+                raise _Abandoned
 
         if sweep.fingerprint() != fingerprint and not as_it_is_now:
             raise ConflictError("Its data set has changed since. Resume it to go on with the data set as it is now.")
@@ -116,7 +116,7 @@ class Launcher:
         corrections_from: str | None,
         stored: "Future[None]",
     ) -> None:
-        name, mark = sweep.spec.name, _mark(sweep.fingerprint())
+        name, marker = sweep.spec.name, _marker_file(sweep.fingerprint())
         try:
             with connect(self._url) as db, control.sweep_lock(db, name):
 
@@ -124,17 +124,17 @@ class Launcher:
                     if not stored.done():
                         stored.set_result(None)
                     if self._stopping.is_set() or not db.execute(_SQL["still_wanted"], {"sweep": sweep_id}).rowcount:
-                        raise _Unwanted
+                        raise _Abandoned
 
                 check(db)
                 self.obstacles.pop(name, None)
-                save(mark, [])
+                save(marker, [])
                 enqueue(db, sweep, pilot=pilot, on_progress=on_progress)
-            mark.unlink(missing_ok=True)
+            marker.unlink(missing_ok=True)
             if corrections_from is not None:
                 with connect(self._url) as db:
                     copy_corrections(db, corrections_from, name)
-        except _Unwanted:
+        except _Abandoned:
             pass
         except Exception as error:
             if stored.done():
@@ -173,7 +173,7 @@ def _obstacle(error: InputError) -> Notice:
     return Notice(error.message, error.advice)
 
 
-def _mark(fingerprint: str) -> Path:
+def _marker_file(fingerprint: str) -> Path:
     return web_dir() / "enqueues" / (fingerprint or "none")
 
 

@@ -12,8 +12,8 @@ from orchestrator.analysis.results import Results
 from orchestrator.analysis.rows import series_of
 from orchestrator.analysis.truncation import truncation
 from orchestrator.reporting.cautions import caution_texts
-from orchestrator.reporting.common import sharing
-from orchestrator.reporting.horizon_words import Reach
+from orchestrator.reporting.common import shared_samples_note
+from orchestrator.reporting.horizon_words import ShownHorizon
 from orchestrator.reporting.section import Subject
 from orchestrator.store.database import Connection
 from orchestrator.units import counted
@@ -44,15 +44,15 @@ class Standing:
     family: str
 
 
-def standings(subject: Subject) -> list[Standing]:
+def leaderboard_rows(subject: Subject) -> list[Standing]:
     """By data set, best first."""
-    ranked = [_standing(board, row) for board in boards(subject.sweeps) for row in board.rows]
+    ranked = [_leaderboard_row(board, row) for board in boards(subject.sweeps) for row in board.rows]
     return ranked + [row for results in subject.sweeps for row in _servers_apart(results)]
 
 
 def _servers_apart(results: Results) -> Iterator[Standing]:
     """They share no sample, so they have no rank."""
-    reaches = {series_of(row): Reach.of(row) for row in horizons_apart(results) if row.k_min < row.k_max}
+    horizons = {series_of(row): ShownHorizon.of(row) for row in horizons_apart(results) if row.k_min < row.k_max}
     for row in results.accuracy_apart():
         if row.all_k:
             known = {name: getattr(row, name) for name in ("model", "dataset", "strategy", "samples")}
@@ -60,9 +60,9 @@ def _servers_apart(results: Results) -> Iterator[Standing]:
             known["truncated"] = truncation(results).marks(row)
             if not design(results).finds_horizons:
                 known |= {"accuracy": row.accuracy, "ci_low": row.ci_low, "ci_high": row.ci_high}
-            if reach := reaches.get(series_of(row)):
-                known |= {"horizon": reach.value, "horizon_low": reach.low, "horizon_high": reach.high}
-                known["horizon_text"] = reach.short_text
+            if shown := horizons.get(series_of(row)):
+                known |= {"horizon": shown.value, "horizon_low": shown.low, "horizon_high": shown.high}
+                known["horizon_text"] = shown.short_text
             blank: dict[str, Any] = dict.fromkeys(field.name for field in fields(Standing))
             yield Standing(**blank | known)
 
@@ -75,7 +75,7 @@ def at_needed_depth(subject: Subject) -> list[AtDepth]:
 
 def ranking_cautions(subject: Subject) -> list[str]:
     uneven = [
-        f"{board.dataset}: {sharing(board)}"
+        f"{board.dataset}: {shared_samples_note(board)}"
         for board in boards(subject.sweeps)
         if not board.by_horizon and any(row.own.samples > board.samples for row in board.rows)
     ]
@@ -88,8 +88,8 @@ def sweeps_with_results(db: Connection) -> list[str]:
     return [row["sweep"] for row in db.execute(query)]
 
 
-def _standing(board: Board, row: BoardRow) -> Standing:
-    reach = row.reach and Reach.of(row.reach)
+def _leaderboard_row(board: Board, row: BoardRow) -> Standing:
+    shown = row.horizon and ShownHorizon.of(row.horizon)
     return Standing(
         rank=row.rank,
         sweep=row.sweep,
@@ -101,10 +101,10 @@ def _standing(board: Board, row: BoardRow) -> Standing:
         ci_high=row.ci_high,
         samples=board.samples,
         own_samples=row.own.samples,
-        horizon=reach.value if reach else None,
-        horizon_low=reach.low if reach else None,
-        horizon_high=reach.high if reach else None,
-        horizon_text=reach.short_text if reach else None,
+        horizon=shown.value if shown else None,
+        horizon_low=shown.low if shown else None,
+        horizon_high=shown.high if shown else None,
+        horizon_text=shown.short_text if shown else None,
         cost_usd=row.cost_usd,
         cost_per_reply_usd=row.cost_per_reply_usd,
         cost_per_correct_usd=row.cost_per_correct_usd,

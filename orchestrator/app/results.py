@@ -10,7 +10,7 @@ from orchestrator.analysis import rows
 from orchestrator.analysis.baselines import rule_horizons, strongest_baselines
 from orchestrator.analysis.comparison import Comparison
 from orchestrator.analysis.exploring import Grid
-from orchestrator.analysis.horizons import SeriesHorizon, horizons_by, shown_horizons
+from orchestrator.analysis.horizons import SeriesHorizon, horizons_by, reported_horizons
 from orchestrator.analysis.results import Filter, Results, Split, snapshot
 from orchestrator.analysis.splits import Breakdown, split_by
 from orchestrator.analysis.truncation import UNASKED, losses, truncation
@@ -131,7 +131,7 @@ def accuracy_by(results: Results, by: str | None) -> list[rows.Accuracy]:
 
 
 def accuracy_json(results: Results, split: Breakdown | None) -> dict[str, Any]:
-    return {**standing(results), "cells": split.as_json() if split else _cells_by_k(results)}
+    return {**coverage_json(results), "cells": split.as_json() if split else _cells_by_k(results)}
 
 
 def difference_json(difference: Comparison) -> dict[str, Any]:
@@ -139,7 +139,7 @@ def difference_json(difference: Comparison) -> dict[str, Any]:
 
 
 def worded_horizons(results: Results, by: str | None = None) -> list[SeriesHorizon]:
-    found = shown_horizons(results) if by is None else horizons_by(results, by)
+    found = reported_horizons(results) if by is None else horizons_by(results, by)
     return [replace(row, warnings=list(warnings(row).values())) for row in found]
 
 
@@ -148,7 +148,7 @@ def rules_json(results: Results) -> list[dict[str, Any]]:
     return [{"dataset": dataset, **asdict(found)} for dataset, found in rule_horizons(results).items()]
 
 
-def standing(results: Results) -> dict[str, Any]:
+def coverage_json(results: Results) -> dict[str, Any]:
     """How complete the sweep is, and what to know before quoting it."""
     return {
         "sweep": results.sweep.name,

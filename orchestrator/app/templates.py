@@ -27,7 +27,7 @@ _built_in = cache(built_in_templates)
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportedTemplates:
     name: str
     contexts: int
     questions: int
@@ -48,7 +48,7 @@ class Surroundings:
     labels: frozenset[str]  # of the data set's other contexts: the prompt lists them
 
 
-def import_file(connect: Connect, file: DataFile, name: str | None, *, overwrite: bool = False) -> Imported:
+def import_file(connect: Connect, file: DataFile, name: str | None, *, overwrite: bool = False) -> ImportedTemplates:
     """All of the file is stored, or none. With no `name`, it takes the one in the file, or the file's own."""
     if holds_questions(file):
         advice = Advice(Step.USE_AS_SOURCE, file.name)
@@ -59,12 +59,12 @@ def import_file(connect: Connect, file: DataFile, name: str | None, *, overwrite
     store.import_dataset(db, name, templates.file, replace=overwrite)
     contexts = templates.file.contexts
     questions = sum(len(context.questions) for context in contexts)
-    return Imported(name, len(contexts), questions, list(templates.notes))
+    return ImportedTemplates(name, len(contexts), questions, list(templates.notes))
 
 
 def import_upload(
     db: Connection, file_name: str, content: bytes, name: str | None = None, *, overwrite: bool = False
-) -> Imported:
+) -> ImportedTemplates:
     file = DataFile(plain_file_name(file_name), content)
     return import_file(lambda: db, file, name, overwrite=overwrite)
 

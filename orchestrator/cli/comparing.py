@@ -74,7 +74,7 @@ def leaderboard(
 ) -> None:
     """Rank models and strategies on the samples that they share, with horizon, cost and latency."""
     from orchestrator.analysis.results import Filter
-    from orchestrator.app.ranking import at_needed_depth, ranking_cautions, standings
+    from orchestrator.app.ranking import at_needed_depth, leaderboard_rows, ranking_cautions
     from orchestrator.app.results import read_subject
     from orchestrator.cli.sections import print_in_full
     from orchestrator.reporting.outline import asked_for
@@ -87,7 +87,10 @@ def leaderboard(
         if chart:
             _save_frontier(subject, chart)
         if as_json:
-            rows = {"rows": list(map(asdict, standings(subject))), "at": list(map(asdict, at_needed_depth(subject)))}
+            rows = {
+                "rows": list(map(asdict, leaderboard_rows(subject))),
+                "at": list(map(asdict, at_needed_depth(subject))),
+            }
             print_json({"sweeps": list(dict.fromkeys(names)), **rows, "cautions": ranking_cautions(subject)})
         else:
             print_in_full(subject, asked_for(subject, *(["at_depth"] if at else ["verdict", "leaderboard", "servers"])))
@@ -109,7 +112,7 @@ def _compare_within(subject: "Subject", *, as_json: bool) -> None:
     from orchestrator.analysis import comparison
     from orchestrator.analysis.horizon_ratios import horizon_ratios
     from orchestrator.analysis.results import Compared
-    from orchestrator.app.results import difference_json, standing
+    from orchestrator.app.results import coverage_json, difference_json
     from orchestrator.cli.sections import print_in_full
     from orchestrator.reporting.outline import asked_for
 
@@ -122,7 +125,7 @@ def _compare_within(subject: "Subject", *, as_json: bool) -> None:
             )
         ratios = horizon_ratios(results, choices.a, choices.b, compared=choices.compared)
         found = {"differences": list(map(difference_json, differences)), "horizon_ratios": list(map(asdict, ratios))}
-        print_json({**standing(results), **found})
+        print_json({**coverage_json(results), **found})
     elif not print_in_full(subject, asked_for(subject, "differences")):
         if choices.compared not in (None, *get_args(Compared)):
             raise InputError(

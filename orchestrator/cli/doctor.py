@@ -16,9 +16,9 @@ def doctor(
     """Check the set-up. With a sweep file, make one tiny call for each account and model."""
     from orchestrator.app.doctor import check_setup
 
-    findings = check_setup(file)
+    checks = check_setup(file)
     if as_json:
-        print_json([asdict(finding) for finding in findings])
+        print_json([asdict(each) for each in checks])
     else:
-        print_table(map(asdict, findings), {"check": "check", "result": "result", "detail": "detail"})
-    raise typer.Exit(int(any(finding.result == "failed" for finding in findings)))
+        print_table(map(asdict, checks), {"check": "check", "result": "result", "detail": "detail"})
+    raise typer.Exit(int(any(each.result == "failed" for each in checks)))

@@ -10,10 +10,10 @@ from rich.table import Column
 from rich.text import Text
 
 from orchestrator.advice import Advised, Notice
-from orchestrator.analysis.stopping import progress_words, rest_words
 from orchestrator.cli.advising import with_advice
 from orchestrator.cli.output import plain
 from orchestrator.dispatch.status import SweepStatus
+from orchestrator.reporting.stopping_words import progress_words, rest_words
 from orchestrator.units import dollars, duration, rate
 
 _LINE_EVERY_S = 15

@@ -81,7 +81,7 @@ def horizon(
     """Print the k at which accuracy falls half way to guessing, with a 95% interval."""
     from orchestrator.analysis.horizons import mixed_datasets
     from orchestrator.analysis.results import Filter
-    from orchestrator.app.results import read_subject, rules_json, standing, worded_horizons
+    from orchestrator.app.results import coverage_json, read_subject, rules_json, worded_horizons
     from orchestrator.cli.sections import print_in_full
     from orchestrator.reporting.outline import asked_for
     from orchestrator.reporting.section import Choices
@@ -91,7 +91,7 @@ def horizon(
         if as_json:
             print_json(
                 {
-                    **standing(subject.results),
+                    **coverage_json(subject.results),
                     "horizons": list(map(asdict, found)),
                     "rules": rules_json(subject.results),
                 }

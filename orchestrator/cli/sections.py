@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from orchestrator.cli.output import LINE_COLUMNS, PIPE_COLUMNS, plain, say
 from orchestrator.reporting.outline import Entry, Part, outline, with_cautions
 from orchestrator.reporting.render import terminal
-from orchestrator.reporting.render.text import in_full, unasked
+from orchestrator.reporting.render.text import default_parts, in_full
 from orchestrator.reporting.section import Subject
 
 
@@ -28,7 +28,7 @@ def print_in_full(subject: Subject, entries: Iterable[Entry]) -> bool:
 def print_opening(subject: Subject) -> None:
     """The verdict and what carries it, and then how to get the rest."""
     left_out: list[str] = []
-    print_parts(subject, unasked(outline(subject), left_out), LINE_COLUMNS)
+    print_parts(subject, default_parts(outline(subject), left_out), LINE_COLUMNS)
     if left_out and subject.results.coverage().done:
         print()
         say(f"More: `orchestrator results {subject.results.sweep.name} --section` with {', '.join(left_out)}.")

@@ -30,7 +30,7 @@ def worker(
     options = {"concurrency": concurrency, "metrics-port": metrics_port, "metrics-host": metrics_host}
     arguments = [f"--{name}={value}" for name, value in options.items() if value]
     arguments += [f"--account={name}" for name in account or ()]
-    _become(python_command("workers", *arguments), os.environ | python_path())
+    _exec(python_command("workers", *arguments), os.environ | python_path())
 
 
 def sandbox(context: typer.Context) -> None:
@@ -38,7 +38,7 @@ def sandbox(context: typer.Context) -> None:
     from orchestrator.embedded.children import python_command
     from orchestrator.embedded.sandbox import bwrap_setting, service_environment
 
-    _become(python_command("sandbox", *context.args), service_environment() | bwrap_setting(context.args))
+    _exec(python_command("sandbox", *context.args), service_environment() | bwrap_setting(context.args))
 
 
 def migrate() -> None:
@@ -62,6 +62,6 @@ def down() -> None:
     note("The embedded services are stopped." if stop_services() else "No embedded service was running.")
 
 
-def _become(command: list[str], environment: dict[str, str]) -> None:
+def _exec(command: list[str], environment: dict[str, str]) -> None:
     """The process keeps its id, so signals reach it directly."""
     os.execve(command[0], command, environment)

@@ -95,15 +95,15 @@ def failure_lines(db: "Connection", found: "SweepStatus") -> list[str]:
 
 
 def print_findings(found: "SweepStatus", *, with_table: bool = True) -> None:
-    from orchestrator.analysis import stopping
+    from orchestrator.reporting import stopping_words
 
     if found.until is None:
         return
     print()
-    rows = stopping.finding_rows(found.until)
+    rows = stopping_words.finding_rows(found.until)
     if rows and with_table:
         print_table(rows, {header: header for header in rows[0]})
-    for line in stopping.summary(found.until, is_over=found.state == "finished"):
+    for line in stopping_words.summary(found.until, is_over=found.state == "finished"):
         print(line)
 
 

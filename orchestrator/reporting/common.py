@@ -83,7 +83,7 @@ def accuracy_point(results: Results, cell: rows.Estimate, link: Link | None = No
     return share_point(accuracy_of(results, cell), name, link or link_to(cell), **place)
 
 
-def sharing(board: Board) -> str:
+def shared_samples_note(board: Board) -> str:
     """Which samples a board's accuracies are of."""
     most = max(row.own.samples for row in board.rows)
     if not board.samples:

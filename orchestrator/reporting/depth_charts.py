@@ -8,7 +8,7 @@ from orchestrator.analysis.leaderboard import Board, BoardRow
 from orchestrator.analysis.usage import usage
 from orchestrator.reporting.blocks import Axis, Chart, Link, Point, link_to
 from orchestrator.reporting.common import BARS
-from orchestrator.reporting.horizon_words import LIMITS, Reach
+from orchestrator.reporting.horizon_words import LIMITS, ShownHorizon
 from orchestrator.reporting.names import Names
 from orchestrator.stats.ratios import centre, undominated
 from orchestrator.units import counted, dollars
@@ -28,12 +28,12 @@ def against_dollars(board: Board) -> Chart | None:
 
 def tokens_at_horizon(row: BoardRow) -> float | None:
     """Or at the k beyond which the horizon lies."""
-    k = row.reach and centre(row.reach)
+    k = row.horizon and centre(row.horizon)
     return usage(row.results, row).tokens_at(k) if k else None
 
 
 def cost_at_horizon(row: BoardRow) -> float | None:
-    k = row.reach and centre(row.reach)
+    k = row.horizon and centre(row.horizon)
     return usage(row.results, row).cost_at(k) if k else None
 
 
@@ -41,7 +41,7 @@ def horizon_chart(
     board: Board, noun: str, axis: Axis, measure: Callable[[BoardRow], float | None], write: Callable[[float], str]
 ) -> Chart | None:
     """None unless two rows have both figures."""
-    placed = [(row, measure(row), centre(row.reach)) for row in board.rows if row.reach]
+    placed = [(row, measure(row), centre(row.horizon)) for row in board.rows if row.horizon]
     known = [(row, x, depth) for row, x, depth in placed if x is not None and depth]
     if len(known) < 2 or not any(x for _, x, _ in known):
         return None
@@ -49,17 +49,17 @@ def horizon_chart(
     names = Names(board.rows)
     points = []
     for (row, x, depth), is_best in zip(known, best, strict=True):
-        assert row.reach
-        reach, variant = Reach.of(row.reach), variants(row.results)[row.model]
+        assert row.horizon
+        shown, variant = ShownHorizon.of(row.horizon), variants(row.results)[row.model]
         point = Point(
             value=depth,
-            low=reach.low,
-            high=reach.high,
+            low=shown.low,
+            high=shown.high,
             x=x,
             series="" if variant.effort is None else f"{variant.base}, {row.strategy}, {row.sweep}",
             role="best" if is_best else "measured",
-            label=names(row) + (f" ({reach.figure})" if row.reach.bound else ""),
-            note=f"{names(row)}: {reach.text}, {write(x)}",
+            label=names(row) + (f" ({shown.figure})" if row.horizon.bound else ""),
+            note=f"{names(row)}: {shown.text}, {write(x)}",
             link=link_to(row),
         )
         points.append(point)
@@ -84,16 +84,16 @@ def _named_once(points: list[Point]) -> list[Point]:
     return found
 
 
-def horizon_point(reach: Reach, name: str, link: Link) -> Point:
-    edges = {"above": reach.k_max, "below": reach.k_min}
-    label = reach.text
-    if reach.ended_by:
-        label += f", ended by {LIMITS[reach.ended_by]}"
+def horizon_point(shown: ShownHorizon, name: str, link: Link) -> Point:
+    edges = {"above": shown.k_max, "below": shown.k_min}
+    label = shown.text
+    if shown.ended_by:
+        label += f", ended by {LIMITS[shown.ended_by]}"
     return Point(
-        value=edges.get(reach.status, reach.value),
-        low=reach.low,
-        high=reach.high,
-        role="bound" if reach.status in edges else "measured",
+        value=edges.get(shown.status, shown.value),
+        low=shown.low,
+        high=shown.high,
+        role="bound" if shown.status in edges else "measured",
         row=name,
         label=label,
         note=f"{name}: {label}",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from orchestrator.analysis.comparison import Comparison, turned
+from orchestrator.analysis.comparison import Comparison, swapped
 from orchestrator.analysis.horizon_ratios import HorizonRatio
 from orchestrator.analysis.horizons import horizons
 from orchestrator.analysis.results import Results
@@ -42,7 +42,7 @@ class Conclusion:
         if row.distinguishable_holm:
             return f"{ahead} is ahead: this is distinguishable from noise."
         if row.doubt == "max_tokens":
-            cut = (row if row.difference > 0 else turned(row)).truncated_share_b
+            cut = (row if row.difference > 0 else swapped(row)).truncated_share_b
             return f"This may measure max_tokens, which cut off {percent(cut)} of {behind}'s replies."
         if row.doubt:
             return "This is not settled: calls that overflowed or were filtered could overturn it."

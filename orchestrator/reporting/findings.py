@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from orchestrator.analysis.baselines import RULE
 from orchestrator.reporting.formats import Interval, percent, points, ratio_span, share, times
-from orchestrator.reporting.horizon_words import Reach
+from orchestrator.reporting.horizon_words import ShownHorizon
 from orchestrator.units import counted, dollars, in_words
 
 _MOST_NAMED = 3
@@ -23,8 +23,8 @@ class Score:
 @dataclass(frozen=True)
 class Depth:
     name: str
-    reach: Reach
-    rule: Reach | None = None  # the horizon of a rule that follows no chain, where this one is not clearly deeper
+    reach: ShownHorizon  # its horizon. The name is a key of the JSON.
+    rule: ShownHorizon | None = None  # that of a rule which follows no chain, where this one is not clearly deeper
 
     def __str__(self) -> str:
         if self.rule is None or self.reach.status not in ("found", "above"):

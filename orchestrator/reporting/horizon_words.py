@@ -22,7 +22,9 @@ class Measured:
 
 
 @dataclass(frozen=True)
-class Reach:
+class ShownHorizon:
+    """A horizon, or the reason that there is none, with the ways to write it."""
+
     status: Status
     value: float | None
     low: float | None
@@ -114,10 +116,10 @@ class Reach:
             if self.is_edge_against:
                 return f"has no clear horizon from k = {self.k_min:,} to {self.k_max:,}, and {seen}"
             edge = self.k_max if self.status == "above" else self.k_min
-            return f"is {self.status} {level(self.threshold)} at k = {edge:,}{ending}, but {seen}"
+            return f"is {self.status} {threshold_text(self.threshold)} at k = {edge:,}{ending}, but {seen}"
         if self.status == "above":
-            return f"stays above {level(self.threshold)} as far as k = {self.k_max:,}{ending}"
-        return f"is below {level(self.threshold)} already at k = {self.k_min:,}"
+            return f"stays above {threshold_text(self.threshold)} as far as k = {self.k_max:,}{ending}"
+        return f"is below {threshold_text(self.threshold)} already at k = {self.k_min:,}"
 
     @property
     def _needs_span(self) -> bool:
@@ -129,24 +131,24 @@ class Reach:
         return True
 
 
-HORIZON = ColumnType("horizon", lambda reach: reach.text)
+HORIZON = ColumnType("horizon", lambda horizon: horizon.text)
 
 
-def unbeaten_rule(results: Results, row: SeriesHorizon) -> Reach | None:
+def unbeaten_rule(results: Results, row: SeriesHorizon) -> ShownHorizon | None:
     """The horizon of the best rule that follows no chain, unless this row's is clearly deeper."""
     rule = rule_horizons(results).get(row.dataset)
-    return None if rule is None or beats_rule(row, rule) else Reach.of(rule)
+    return None if rule is None or beats_rule(row, rule) else ShownHorizon.of(rule)
 
 
-def level(threshold: float) -> str:
+def threshold_text(threshold: float) -> str:
     return percent(threshold).replace(".0%", "%")
 
 
-def meaning(row: SeriesHorizon) -> str:
+def definition(row: SeriesHorizon) -> str:
     """What a horizon is on this row's data set."""
-    said = f"The horizon is the number of steps, k, at which accuracy falls through {level(row.threshold)}"
+    said = f"The horizon is the number of steps, k, at which accuracy falls through {threshold_text(row.threshold)}"
     if row.threshold > 0.5:
-        return f"{said}, half way up from the {level(row.chance)} that guessing scores."
+        return f"{said}, half way up from the {threshold_text(row.chance)} that guessing scores."
     return f"{said}."
 
 
@@ -161,7 +163,7 @@ def warnings(row: SeriesHorizon) -> dict[str, str]:
         )
     if row.recovers_at:
         found["rises"] = (
-            f"{who}: accuracy is under {level(row.threshold)} at k = {row.dips_at:,} but over it at "
+            f"{who}: accuracy is under {threshold_text(row.threshold)} at k = {row.dips_at:,} but over it at "
             f"k = {row.recovers_at:,}, so no one k describes it."
         )
     if row.truncated:

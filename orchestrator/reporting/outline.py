@@ -12,7 +12,7 @@ from orchestrator.reporting.cautions import cautions_of
 from orchestrator.reporting.section import SECTIONS, TOPICS, Level, Section, Subject
 from orchestrator.units import grouped
 
-Exhibit = Table | Chart
+TableOrChart = Table | Chart
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def with_cautions(subject: Subject, parts: Iterable[Part]) -> Iterator[Part]:
 
     One about rows that are never shown comes last, unless no part shows scores.
     """
-    page = _Page(subject)
+    page = _CautionPlacer(subject)
     last = None
     for part in parts:
         if not part.blocks:
@@ -104,15 +104,15 @@ def with_cautions(subject: Subject, parts: Iterable[Part]) -> Iterator[Part]:
         yield Part(last.entry, list(page.pending))
 
 
-def own_cautions(part: Part, exhibit: Exhibit) -> list[Caution]:
+def own_cautions(part: Part, block: TableOrChart) -> list[Caution]:
     """For a table or chart that travels alone, from a part that has been given no cautions but its section's."""
     found = [block for block in part.blocks if isinstance(block, Caution)]
     if part.entry.section.shows_scores:
         found = cautions_of(part.entry.subject.sweeps) + found
-    return [caution for caution in found if not caution.rows or any(map(caution.concerns, exhibit.links))]
+    return [caution for caution in found if not caution.rows or any(map(caution.concerns, block.links))]
 
 
-class _Page:
+class _CautionPlacer:
     def __init__(self, subject: Subject) -> None:
         self._sweeps = [*subject.sweeps, *filter(None, [subject.earlier])]
         self._placed: list[Caution] = []
@@ -150,25 +150,25 @@ class _Page:
         marks = [caution.mark for caution in self._placed if named and all(map(caution.concerns, named))]
         return "".join(f" {mark}" for mark in marks)
 
-    def _marked(self, exhibit: Exhibit, entry: Entry) -> Exhibit:
+    def _marked(self, block: TableOrChart, entry: Entry) -> TableOrChart:
         if not self._placed:
-            return exhibit
-        if isinstance(exhibit, Chart):
-            name = "panel" if any(point.panel for point in exhibit.points) else "row"
-            by_name = grouped(exhibit.points, lambda point: getattr(point, name))
+            return block
+        if isinstance(block, Chart):
+            name = "panel" if any(point.panel for point in block.points) else "row"
+            by_name = grouped(block.points, lambda point: getattr(point, name))
             marks = {key: self._marks((point.link for point in its), entry) for key, its in by_name.items() if key}
             points = [
                 replace(point, **{name: getattr(point, name) + marks.get(getattr(point, name), "")})
-                for point in exhibit.points
+                for point in block.points
             ]
-            return replace(exhibit, points=points)
-        if not any(heading.is_figure for heading in exhibit.headings):
-            return exhibit
-        rows = [list(row) for row in exhibit.rows]
-        last = exhibit.key_columns - 1
+            return replace(block, points=points)
+        if not any(heading.is_figure for heading in block.headings):
+            return block
+        rows = [list(row) for row in block.rows]
+        last = block.key_columns - 1
         for row in rows:
             row[last] = replace(row[last], text=row[last].text + self._marks((cell.link for cell in row), entry))
-        return replace(exhibit, rows=rows)
+        return replace(block, rows=rows)
 
 
 def _in_sweep(link: Link, entry: Entry) -> Link:

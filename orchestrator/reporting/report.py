@@ -9,7 +9,7 @@ from orchestrator.analysis.design import design
 from orchestrator.analysis.efforts import variants
 from orchestrator.analysis.results import Results
 from orchestrator.exchange.bundles.privacy import public_spec
-from orchestrator.reporting.outline import Entry, Exhibit, Part, outline
+from orchestrator.reporting.outline import Entry, Part, TableOrChart, outline
 from orchestrator.reporting.section import Subject
 from orchestrator.units import counted, in_words
 
@@ -78,12 +78,12 @@ def report_file_name(sweep: str) -> str:
     return re.sub(r"[^\w.-]", "-", sweep) + "-report.html"
 
 
-def with_stems(parts: Sequence[Part]) -> Iterator[tuple[str, Exhibit, Part]]:
+def with_stems(parts: Sequence[Part]) -> Iterator[tuple[str, TableOrChart, Part]]:
     """A file's name for each table and chart. Different titles can have one key, and no file may overwrite another."""
     taken = set()
     for part in parts:
         for block in part.blocks:
-            if not isinstance(block, Exhibit):
+            if not isinstance(block, TableOrChart):
                 continue
             stem, number = block.key, 1
             while (type(block), stem) in taken:

@@ -8,7 +8,7 @@ import psycopg
 from orchestrator.advice import worded
 from orchestrator.errors import ConflictError, ForbiddenError, InfersweepError, InputError, NotFoundError
 from orchestrator.store.database import describe_failure
-from orchestrator.web.phrasebook import WEB
+from orchestrator.web.advice import WEB
 
 log = logging.getLogger(__name__)
 

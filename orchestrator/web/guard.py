@@ -83,7 +83,7 @@ class Guard:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
         connection = HTTPConnection(scope)
-        refusal = self._foreign(connection) or self._unsigned(connection)
+        refusal = self._check_origin(connection) or self._check_token(connection)
         if scope["type"] == "websocket":
             return await (send({"type": "websocket.close"}) if refusal else self.app(scope, receive, send))
         limit, length = _body_limit(scope["path"]), connection.headers.get("content-length", "")
@@ -100,7 +100,7 @@ class Guard:
             answer = await self._sign_in(Request(scope, receive))
         return await answer(scope, receive, _with_headers(send))
 
-    def _foreign(self, connection: HTTPConnection) -> Failure | None:
+    def _check_origin(self, connection: HTTPConnection) -> Failure | None:
         headers = connection.headers
         host = headers.get("host", "").lower()
         name = _host_name(host)
@@ -113,7 +113,7 @@ class Guard:
             return Failure(403, "forbidden", "Requests from another origin are refused.")
         return None
 
-    def _unsigned(self, connection: HTTPConnection) -> Failure | None:
+    def _check_token(self, connection: HTTPConnection) -> Failure | None:
         if connection.scope["path"] in ("/healthz", "/sign-in"):
             return None
         scheme, _, given = connection.headers.get("authorization", "").partition(" ")

@@ -9,8 +9,8 @@ from orchestrator.dispatch.playground import Answer
 from orchestrator.embedded.services import Services
 from orchestrator.errors import ServiceError
 from orchestrator.sweeps.accounts import AccountSpec
-from orchestrator.web.painter import Painter
-from orchestrator.web.phrasebook import WEB
+from orchestrator.web.advice import WEB
+from orchestrator.web.chart_renderer import ChartRenderer
 
 MAX_PROMPTS_AT_ONCE = 24  # each holds a thread and a connection to Postgres while it waits
 
@@ -18,7 +18,7 @@ MAX_PROMPTS_AT_ONCE = 24  # each holds a thread and a connection to Postgres whi
 class Site(Workbench):
     def __init__(self, services: Services, accounts: Mapping[str, AccountSpec], *, is_local: bool = False) -> None:
         super().__init__(services, accounts, is_local=is_local)
-        self.painter = Painter()
+        self.renderer = ChartRenderer()
         self._askers = anyio.CapacityLimiter(MAX_PROMPTS_AT_ONCE)
 
     async def ask_in_thread(self, prompt: Prompt) -> Answer:

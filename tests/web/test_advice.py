@@ -6,9 +6,9 @@ from orchestrator.advice import TERMINAL, Advice, Notice, Step, worded
 from orchestrator.dispatch.snapshot import Lane
 from orchestrator.dispatch.status import _warnings
 from orchestrator.errors import InputError
+from orchestrator.web.advice import WEB
 from orchestrator.web.failures import explain
 from orchestrator.web.pages.progress import card_messages
-from orchestrator.web.phrasebook import WEB
 
 
 def test_truncated_replies_lead_to_extending_and_not_to_running_again():

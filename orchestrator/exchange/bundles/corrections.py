@@ -14,7 +14,7 @@ class Corrections:
     def excludes(self, row: OfSample) -> bool:
         return ("exclude", row.dataset, row.sample_id, None, None, None) in self._entries
 
-    def unmended(self, row: SampleRow) -> SampleRow:
+    def with_original_label(self, row: SampleRow) -> SampleRow:
         entry = self._entries.get(("label", row.dataset, row.sample_id, None, None, None))
         return row.model_copy(update={"expected": entry.original}) if entry and entry.value == row.expected else row
 

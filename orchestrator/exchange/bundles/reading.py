@@ -68,7 +68,7 @@ class Bundle:
         """Each sample, then its prompts, then its jobs, with the line of each in its own file."""
         archive = self.archive
         datasets = {dataset.name for dataset in self.header.datasets}
-        prompts, jobs = _Follower(archive, PROMPTS, PromptRow), _Follower(archive, REPLIES, JobRow)
+        prompts, jobs = _RowsBySample(archive, PROMPTS, PromptRow), _RowsBySample(archive, REPLIES, JobRow)
         for line, sample in archive.rows(SAMPLES, SampleRow):
             if sample.dataset not in datasets:
                 raise InputError(f"{HEADER} lists no data set '{sample.dataset}'.", archive.where(SAMPLES, line))
@@ -92,7 +92,7 @@ class Bundle:
         jobs.require_end()
 
 
-class _Follower(Generic[Row]):
+class _RowsBySample(Generic[Row]):
     """A file whose rows are in the order of the samples."""
 
     def __init__(self, archive: Archive, file: str, model: type[Row]) -> None:

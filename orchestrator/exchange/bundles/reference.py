@@ -104,7 +104,7 @@ class Reference:
         """How many new prompts its generator may yet make."""
         dataset, k = cell
         generator = self._remaker.datasets.get(dataset)
-        if not (generator and generator.seek and k in generator.counts and self._remaker.words(self.strategy)):
+        if not (generator and generator.seek and k in generator.counts and self._remaker.knows_strategy(self.strategy)):
             return 0
         return generator.counts[k] - len(self.prompts[cell])
 

@@ -55,7 +55,7 @@ class Remaker:
             self._scratch.execute("insert or ignore into made_early values (?, ?, ?)", kept)
         return None
 
-    def words(self, strategy: str) -> bool:
+    def knows_strategy(self, strategy: str) -> bool:
         """Whether `prompt` can make that strategy's."""
         return strategy in self._strategies
 

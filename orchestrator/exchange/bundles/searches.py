@@ -11,7 +11,7 @@ from orchestrator.store.queries import as_json, load_queries
 
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 
-Cell = tuple[str, str, str, int | None]  # data set, model, strategy and k
+CellKey = tuple[str, str, str, int | None]  # data set, model, strategy and k
 
 
 def read_searches(db: Connection, sweep: int) -> UntilEntry | None:
@@ -34,9 +34,9 @@ def store_searches(db: Connection, sweep: int, until: UntilEntry) -> None:
     db.execute(_SQL["store"], dict(until) | as_text | {"sweep": sweep, "finds_horizons": rule.finds_horizons})
 
 
-def miscounts(until: UntilEntry, jobs: Counter[Cell]) -> Iterator[str]:
+def miscounts(until: UntilEntry, jobs: Counter[CellKey]) -> Iterator[str]:
     """Each stream whose jobs are not as many as its rule let out."""
-    unexplained: Counter[Cell] = Counter()
+    unexplained: Counter[CellKey] = Counter()
     for (dataset, model, strategy, k), count in jobs.items():
         unexplained[dataset, model, strategy, None if until.pools_k else k] += count
     for search in until.searches:

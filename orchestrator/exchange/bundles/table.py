@@ -34,7 +34,7 @@ _WEIGHED = """(
 )"""
 
 
-class Table:
+class ResultsTable:
     def __init__(self, scratch: sqlite3.Connection, *, weighs_each_k: bool = False) -> None:
         self._scratch, self._weighs_each_k = scratch, weighs_each_k
         scratch.execute(
@@ -45,7 +45,7 @@ class Table:
         self._counts: dict[tuple[str, str], list[int]] = {}  # of the latest sample
 
     def add_sample(self, sample: SampleRow) -> None:
-        self._put_away()
+        self._flush()
         self._samples += 1
         self._has_wildcard_names |= sample.name_set == "wildcard"
         cluster = sample.template if sample.cluster is None else sample.cluster
@@ -60,7 +60,7 @@ class Table:
 
     def rows(self) -> Iterator[list[ResultRow]]:
         """For each cell, the rows that a bundle may rightly hold."""
-        self._put_away()
+        self._flush()
         for all_k in (False, True):
             weighted = all_k and self._weighs_each_k
             query = _CLUSTERS.format(k="null" if all_k else "k", scores=_WEIGHED if weighted else _UNWEIGHED)
@@ -70,7 +70,7 @@ class Table:
                 place = {"dataset": dataset, "strategy": strategy, "model": model, "k": k, "all_k": all_k}
                 yield [ResultRow.model_validate(place | figures) for figures in stated]
 
-    def _put_away(self) -> None:
+    def _flush(self) -> None:
         rows = [(*self._place, *series, *counts) for series, counts in self._counts.items()]
         self._scratch.executemany("insert into scores values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self._counts.clear()

@@ -14,8 +14,8 @@ from orchestrator.exchange.bundles.licences import licence_notes
 from orchestrator.exchange.bundles.reading import Bundle
 from orchestrator.exchange.bundles.records import JobRow, PromptRow, ResultRow, SampleRow
 from orchestrator.exchange.bundles.remaking import Remaker
-from orchestrator.exchange.bundles.searches import Cell, miscounts
-from orchestrator.exchange.bundles.table import Table
+from orchestrator.exchange.bundles.searches import CellKey, miscounts
+from orchestrator.exchange.bundles.table import ResultsTable
 from orchestrator.model.sample import Sample
 from orchestrator.model.twins import FACET, TWINS
 from orchestrator.scoring.judge import SCORER_VERSION, Judgement, Scorer
@@ -75,8 +75,8 @@ class _Verifier:
         found.sweep = bundle.header.name
         self._scorer = Scorer(bundle.judging.equivalents)
         until = bundle.header.until
-        self._table = Table(scratch, weighs_each_k=bool(until and not until.pools_k))
-        self._jobs_of_cells: Counter[Cell] = Counter()
+        self._table = ResultsTable(scratch, weighs_each_k=bool(until and not until.pools_k))
+        self._jobs_of_cells: Counter[CellKey] = Counter()
         self._samples = self._count_samples()
         self._remaker = Remaker(bundle, scratch, self._samples)
         self._jobs: Counter[tuple[str, str, str]] = Counter()  # by data set, model and strategy
@@ -117,7 +117,7 @@ class _Verifier:
         self._prompts_checked: set[tuple[str, str]] = set()
         self._is_counted = row.facets.get(FACET) not in TWINS and not self._corrections.excludes(row)
         self._table.add_sample(row)
-        row = self._corrections.unmended(row)
+        row = self._corrections.with_original_label(row)
         if row.dataset not in self._remaker.datasets:
             return
         self._found.checked["samples"] += 1

@@ -74,7 +74,7 @@ def eval_records(results: Results, publisher: Publisher, cautions: list[str]) ->
 
 
 def _asked(results: Results, setup: Setup) -> Json:
-    caps = design(results).asked[setup.id]
+    caps = design(results).job_bounds[setup.id]
     return {
         "style": setup.style,
         "params": public_params(setup.params),

@@ -21,9 +21,9 @@ from orchestrator.files.tables import DataFile, stem_of
 _FIELDS = {"doc_id", "doc", "target", "arguments", "resps"}
 _FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)")
 _USUAL_METRICS = ("exact_match", "acc")  # for releases that do not list a row's metrics
-_STAND_INS = ("", "0", "-1", "None")  # the target of a task that has none
+_PLACEHOLDER_TARGETS = ("", "0", "-1", "None")  # the target of a task that has none
 _RUNS_CODE = re.compile(r"pass(?:@|_at_)")
-_NO_WAY = "Its replies cannot be scored here, so leave this file out."
+_CANNOT_SCORE = "Its replies cannot be scored here, so leave this file out."
 _OF_THE_EXECUTION = re.compile(
     r"batch_sizes?|max_batch_size|device|use_cache|limit|bootstrap_iters|num_concurrent|max_retries|timeout|api_key|token"
 )
@@ -63,20 +63,22 @@ def read(file: DataFile, options: QuestionOptions, model: str | None, strategy: 
 
 
 def _refuse_a_task_without_labels(file: DataFile) -> None:
-    """Such a task checks a reply with code of its own, and its target is a stand-in that no document holds."""
+    """Such a task checks a reply with code of its own, and its target is a placeholder that no document holds."""
     first = next(file.records())
     metrics = map(str, first.data.get("metrics") or first.data)
     if any(map(_RUNS_CODE.match, metrics)):
-        raise InputError(f"This task runs tests on each reply, so its target is no label. {_NO_WAY}", first.where())
+        raise InputError(
+            f"This task runs tests on each reply, so its target is no label. {_CANNOT_SCORE}", first.where()
+        )
     for record in file.records():
         row = record.data if isinstance(record.data, dict) else {}
         target, doc = str(row.get("target")).strip(), row.get("doc")
-        if target not in _STAND_INS or row.get("target") != first.data["target"] or not isinstance(doc, dict):
+        if target not in _PLACEHOLDER_TARGETS or row.get("target") != first.data["target"] or not isinstance(doc, dict):
             return
         if target and (not _is_generated(row) or any(names.may_be_the_label(column_name(key)) for key in doc)):
             return
     raise InputError(
-        f"This task has no label: every target is {target!r}, which stands for none. {_NO_WAY}", first.where()
+        f"This task has no label: every target is {target!r}, which stands for none. {_CANNOT_SCORE}", first.where()
     )
 
 
@@ -151,7 +153,7 @@ def _replies(record: Document, found: Found) -> Iterator[tuple[Cells, Reply]]:
         found.notes.append(
             f"{record.name}: the model wrote nothing, so its reply is the option that it found likeliest."
         )
-    choices, picked, right = _weighed(record, requests, verdict)
+    choices, picked, right = _scored_options(record, requests, verdict)
     job = {"response": ascii_uppercase[picked], "their_correct": verdict}
     job |= {"strategy": "loglikelihood", "params": {"loglikelihood": True}}
     if own:
@@ -201,7 +203,7 @@ def _question(row: dict[str, Any], asked: str) -> Cells:
     return cells
 
 
-def _weighed(record: Document, requests: list[Any], verdict: bool | None) -> tuple[list[str], int, int]:
+def _scored_options(record: Document, requests: list[Any], verdict: bool | None) -> tuple[list[str], int, int]:
     """The options, the likeliest, and the right one."""
     # For acc_mutual_info, each option is weighed a second time with no prompt.
     pairs = [_listed(request) for request in requests if _listed(request)[0]]
@@ -216,7 +218,8 @@ def _weighed(record: Document, requests: list[Any], verdict: bool | None) -> tup
     target = record.data["target"].strip()
     if _has_several_right_options(record.data, choices):
         raise InputError(
-            f"This task has several right options, and scores how likely they are together. {_NO_WAY}", record.where()
+            f"This task has several right options, and scores how likely they are together. {_CANNOT_SCORE}",
+            record.where(),
         )
     meanings = [int(target)] if target.isdecimal() and int(target) < len(choices) else []
     meanings += [index for index, choice in enumerate(choices) if choice == target]
@@ -226,13 +229,14 @@ def _weighed(record: Document, requests: list[Any], verdict: bool | None) -> tup
     right = next((index for index in meanings if (index == picked) == verdict), meanings[0])
     if "acc" in record.data and verdict_of(record.data["acc"]) != (right == picked):
         raise InputError(
-            f"lm-eval's `acc` is not whether the target was likeliest, so that is no label. {_NO_WAY}", record.where()
+            f"lm-eval's `acc` is not whether the target was likeliest, so that is no label. {_CANNOT_SCORE}",
+            record.where(),
         )
     return choices, picked, right
 
 
 def _has_several_right_options(row: dict[str, Any], choices: list[str]) -> bool:
-    """By its target, or by a field such as TruthfulQA's `mc2_targets`, whose own target is a stand-in."""
+    """By its target, or by a field such as TruthfulQA's `mc2_targets`, whose own target is a placeholder."""
     if re.fullmatch(r"\[\d+(?:, ?\d+)+\]", row["target"].strip()) and row["target"].strip() not in choices:
         return True
     for field in row["doc"].values():

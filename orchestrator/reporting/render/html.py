@@ -15,21 +15,21 @@ from orchestrator.reporting.section import TOPICS
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownSection:
     blocks: list[Block]
     folded: list[Table]  # they hold the figures of its charts
 
 
 @dataclass(frozen=True)
-class Page:
+class HtmlPage:
     """All that was read, so that another process can draw it."""
 
     title: str
     scope: str
     is_partial: bool
     note: str | None
-    opening: list[Shown]
-    detail: dict[str, list[Shown]]  # by topic
+    opening: list[ShownSection]
+    detail: dict[str, list[ShownSection]]  # by topic
     recipes: list[Recipe]
 
     def html(self) -> str:
@@ -46,10 +46,10 @@ class Page:
         return pages.get_template("report.html.j2").render(page=self, topics=TOPICS, today=datetime.now(UTC).date())
 
 
-def page_of(report: Report) -> Page:
+def page_of(report: Report) -> HtmlPage:
     parts = [entry.read() for entry in report.entries]
-    opening: list[Shown] = []
-    detail: dict[str, list[Shown]] = {}
+    opening: list[ShownSection] = []
+    detail: dict[str, list[ShownSection]] = {}
     for part in with_cautions(report.subject, parts):
         # A caution whose rows have no place comes last, with no table or chart. It may not be folded away.
         if part.entry.level != "detail" or not (
@@ -58,11 +58,11 @@ def page_of(report: Report) -> Page:
             opening.append(_shown(part))
         else:
             detail.setdefault(part.entry.section.topic, []).append(_shown(part))
-    return Page(report.title, report.scope, report.is_partial, report.note, opening, detail, report.recipes)
+    return HtmlPage(report.title, report.scope, report.is_partial, report.note, opening, detail, report.recipes)
 
 
-def _shown(part: Part) -> Shown:
+def _shown(part: Part) -> ShownSection:
     if not part.has(Chart):
-        return Shown(part.blocks, [])
+        return ShownSection(part.blocks, [])
     tables = [block for block in part.blocks if isinstance(block, Table)]
-    return Shown([block for block in part.blocks if not isinstance(block, Table)], tables)
+    return ShownSection([block for block in part.blocks if not isinstance(block, Table)], tables)

@@ -38,8 +38,8 @@ def _block(block: Block) -> str:
     return f"{_heading(block)}\n\n{fence}text\n{drawing}\n{fence}"
 
 
-def _heading(exhibit: Table | Chart) -> str:
-    return f"**{escaped(exhibit.title)}.** {escaped(exhibit.caption)}".rstrip()
+def _heading(block: Table | Chart) -> str:
+    return f"**{escaped(block.title)}.** {escaped(block.caption)}".rstrip()
 
 
 def _grid(table: Table) -> str:

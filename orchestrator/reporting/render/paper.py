@@ -10,7 +10,7 @@ from pathlib import Path
 import vl_convert
 
 from orchestrator.reporting.blocks import Caution, Chart, Finding, Table
-from orchestrator.reporting.outline import Entry, Exhibit, Part, with_cautions
+from orchestrator.reporting.outline import Entry, Part, TableOrChart, with_cautions
 from orchestrator.reporting.render import latex
 from orchestrator.reporting.render.figures import fitted
 from orchestrator.reporting.render.terminal import column_groups
@@ -69,12 +69,12 @@ def paper(report: Report, width: str) -> Paper:
     floats = []
     for part in parts:
         prose["Methods" if part.entry.section.topic == "method" else "Findings"] += _sentences(part)
-    for stem, exhibit, _ in with_stems(parts):
-        caption = " ".join(filter(None, [f"{exhibit.title}.", exhibit.caption]))
-        if isinstance(exhibit, Chart):
-            floats.append(_figure(exhibit, f"figure-{stem}", caption, width))
+    for stem, block, _ in with_stems(parts):
+        caption = " ".join(filter(None, [f"{block.title}.", block.caption]))
+        if isinstance(block, Chart):
+            floats.append(_figure(block, f"figure-{stem}", caption, width))
         else:
-            floats.append(_table(exhibit, f"table-{stem}", caption, width))
+            floats.append(_table(block, f"table-{stem}", caption, width))
 
     references = _references(report, parts)
     characters = sum(len(text) + _CHARACTERS_IN_A_COLUMN for texts in prose.values() for text in texts)
@@ -156,10 +156,10 @@ def _references(report: Report, parts: list[Part]) -> dict[str, str]:
     return {key: entry for key, entry in entries.items() if key in used or key in _ALWAYS_CITED}
 
 
-def _captions(caption: str, exhibit: Exhibit, count: int) -> Iterator[str]:
+def _captions(caption: str, block: TableOrChart, count: int) -> Iterator[str]:
     yield caption
     for number in range(2, count + 1):
-        yield f"{exhibit.title} (part {number} of {count})."
+        yield f"{block.title} (part {number} of {count})."
 
 
 def _numbered(name: str, number: int) -> str:

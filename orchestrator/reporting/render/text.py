@@ -9,13 +9,13 @@ from orchestrator.reporting.outline import Entry, Part
 from orchestrator.reporting.render.vega import Look, Scale, log_ticks
 from orchestrator.units import grouped
 
-_MOST_CELLS_UNASKED = 90
+_MOST_CELLS_BY_DEFAULT = 90
 _NARROWEST_BARS = 16
 _WIDEST_BARS = 44
 _FIGURE = ColumnType("figure", str)
 
 
-def unasked(entries: Iterable[Entry], left_out: list[str]) -> Iterator[Part]:
+def default_parts(entries: Iterable[Entry], left_out: list[str]) -> Iterator[Part]:
     """The lead with its chart, and the main sections whose tables are short. `left_out` gains the others' names."""
     for entry in entries:
         if entry.level == "detail":
@@ -27,7 +27,7 @@ def unasked(entries: Iterable[Entry], left_out: list[str]) -> Iterator[Part]:
             continue
         part = in_full(part)
         cells = sum(len(row) for block in part.blocks if isinstance(block, Table) for row in block.rows)
-        if entry.level == "lead" or cells <= _MOST_CELLS_UNASKED:
+        if entry.level == "lead" or cells <= _MOST_CELLS_BY_DEFAULT:
             yield part
         else:
             left_out.append(entry.section.name)

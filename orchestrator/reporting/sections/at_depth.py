@@ -7,14 +7,14 @@ from orchestrator.analysis.depth_needed import AtDepth, at_depth
 from orchestrator.analysis.leaderboard import boards
 from orchestrator.reporting.blocks import Block, Column, Finding, Table, link_to
 from orchestrator.reporting.formats import DOLLARS, TEXT, ColumnType, Interval, percent, share
-from orchestrator.reporting.horizon_words import level
+from orchestrator.reporting.horizon_words import threshold_text
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject, lead
 from orchestrator.units import dollars
 
 
 @dataclass(frozen=True)
-class Choice:
+class CheapestReliable:
     name: str
     row: AtDepth  # the first of its table
     reliable: float
@@ -27,12 +27,12 @@ class Choice:
             return f"{place}, no row's accuracy is known: that k lies outside those asked."
         score = f"scores {_accuracy(row)}"
         if not row.reliable:
-            return f"{place}, no row is shown to reach {level(self.reliable)}. The best, {self.name}, {score}."
+            return f"{place}, no row is shown to reach {threshold_text(self.reliable)}. The best, {self.name}, {score}."
         if row.cost_per_correct_usd is None:
             return f"{place}, {self.name} is reliable: it {score}. No reliable row has a price."
         among = " with a price" if self.unpriced else ""
         return (
-            f"{place}, the cheapest row{among} that reaches {level(self.reliable)} is {self.name}. It {score}, and a "
+            f"{place}, the cheapest row{among} that reaches {threshold_text(self.reliable)} is {self.name}. It {score}, and a "
             f"right answer costs {dollars(row.cost_per_correct_usd)}."
         )
 
@@ -53,7 +53,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
         found = at_depth(board.rows, k, reliable)
         names = Names(found)
         unpriced = sum(row.reliable and row.cost_per_correct_usd is None for row in found)
-        yield Finding("choice", Choice(names(found[0]), found[0], reliable, unpriced))
+        yield Finding("choice", CheapestReliable(names(found[0]), found[0], reliable, unpriced))
         columns = [
             *names.columns,
             Column("Accuracy (95% interval)", _ACCURACY, lambda row: None if row.accuracy is None else row),
@@ -61,7 +61,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
             Column("One reply", DOLLARS, "cost_per_reply_usd"),
             Column("One right answer", DOLLARS, "cost_per_correct_usd"),
         ]
-        caption = f"Reliable is an accuracy of {level(reliable)} or more."
+        caption = f"Reliable is an accuracy of {threshold_text(reliable)} or more."
         if any(row.fitted for row in found):
             caption += (
                 " A fitted one is read off the horizon's curve, and counts only where the horizon's whole interval is "
@@ -76,6 +76,6 @@ AT_DEPTH = Section(
     place=-5,
     blocks=_blocks,
     applies=lambda subject: subject.choices.at is not None,
-    level=lead,
+    threshold_text=lead,
     pools_sweeps=True,
 )

@@ -18,7 +18,7 @@ from orchestrator.reporting.common import (
     samples_column,
 )
 from orchestrator.reporting.formats import NAME, PERCENT, percent
-from orchestrator.reporting.horizon_words import Reach
+from orchestrator.reporting.horizon_words import ShownHorizon
 from orchestrator.reporting.section import Section, Subject, main
 from orchestrator.units import grouped
 
@@ -54,7 +54,7 @@ def _chart(results: Results, dataset: str, cells: list[rows.Accuracy]) -> Chart:
         place = Point(value=None, panel=found.model, series=found.strategy)
         points += [replace(place, role="fit", x=k, value=accuracy) for k, accuracy in found.curve]
         place = replace(place, low=found.ci_low or found.k_min, high=found.ci_high or found.k_max)
-        note = f"horizon {Reach.of(found).text}"
+        note = f"horizon {ShownHorizon.of(found).text}"
         points.append(replace(place, role="horizon", x=found.horizon, value=found.threshold, note=note))
     if any(point.role == "horizon" for point in points):
         caption += " A curve is the fit near the horizon, and the level bar on it the horizon's interval."

@@ -71,7 +71,7 @@ def _link(row: rows.Accuracy) -> Link:
 
 def _applies(subject: Subject) -> bool:
     found = design(subject.results)
-    return has_overall(subject) and found.held.incorrect and found.has_closed_labels
+    return has_overall(subject) and found.reply_traits.incorrect and found.has_closed_labels
 
 
 BY_RELATION = Section(name="by_relation", topic="errors", place=20, blocks=_blocks, applies=_applies)

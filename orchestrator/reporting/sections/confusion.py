@@ -70,7 +70,7 @@ def _link(label: str, column: str, square: Sequence[rows.Confusion]) -> Link:
 
 def _applies(subject: Subject) -> bool:
     found = design(subject.results)
-    return found.held.wrong and found.has_closed_labels
+    return found.reply_traits.wrong and found.has_closed_labels
 
 
 CONFUSION = Section(name="confusion", topic="errors", place=10, blocks=_blocks, applies=_applies)

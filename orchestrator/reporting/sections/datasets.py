@@ -6,7 +6,7 @@ from dataclasses import replace
 from orchestrator.analysis import rows
 from orchestrator.analysis.design import design
 from orchestrator.analysis.results import Results
-from orchestrator.analysis.shared_samples import entrants_of, shared_scores
+from orchestrator.analysis.shared_samples import scored_rows_of, shared_scores
 from orchestrator.reporting.blocks import Block, Chart
 from orchestrator.reporting.common import ACCURACY, BARS, STEPS, accuracy_point, has_overall
 from orchestrator.reporting.names import Names
@@ -38,10 +38,10 @@ def _blocks(subject: Subject) -> Iterator[Block]:
 
 def _on_shared_k(results: Results, ks: list[int]) -> list[rows.Accuracy]:
     found = []
-    for scores in shared_scores(entrants_of(results), equal_k=True, ks=ks).values():
-        for index, entrant in enumerate(scores.entrants if scores.samples else ()):
+    for scores in shared_scores(scored_rows_of(results), equal_k=True, ks=ks).values():
+        for index, scored in enumerate(scores.scored_rows if scores.samples else ()):
             accuracy, low, high = scores.accuracy(index)
-            found.append(replace(entrant.overall, accuracy=accuracy, ci_low=low, ci_high=high, done=scores.samples))
+            found.append(replace(scored.overall, accuracy=accuracy, ci_low=low, ci_high=high, done=scores.samples))
     return found
 
 

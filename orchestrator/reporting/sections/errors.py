@@ -75,6 +75,6 @@ ERRORS = Section(
     topic="errors",
     place=90,
     blocks=_blocks,
-    applies=lambda subject: design(subject.results).held.incorrect,
+    applies=lambda subject: design(subject.results).reply_traits.incorrect,
     shows_scores=False,
 )

@@ -57,7 +57,7 @@ def _has_prices(subject: Subject) -> bool:
     return (
         has_overall(subject)
         and has_several_rows(subject)
-        and any(design(results).held.price for results in subject.sweeps)
+        and any(design(results).reply_traits.price for results in subject.sweeps)
     )
 
 

@@ -8,7 +8,7 @@ from orchestrator.reporting.blocks import Block, Chart, Column, Link, Table, lin
 from orchestrator.reporting.common import BARS, NO_VALUE, has_several_k
 from orchestrator.reporting.depth_charts import HORIZON_AXIS, horizon_point
 from orchestrator.reporting.formats import COUNT, NAME
-from orchestrator.reporting.horizon_words import HORIZON, Reach
+from orchestrator.reporting.horizon_words import HORIZON, ShownHorizon
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject, main
 from orchestrator.units import grouped
@@ -27,12 +27,14 @@ def _of_dataset(title: str, facet: str, found: list[SeriesHorizon]) -> Iterator[
 
     names = Names(found)
     rows = [row for values in grouped(found, names).values() for row in values]
-    points = [horizon_point(Reach.of(row), f"{names(row)}, {facet} {row.value or NO_VALUE}", link(row)) for row in rows]
+    points = [
+        horizon_point(ShownHorizon.of(row), f"{names(row)}, {facet} {row.value or NO_VALUE}", link(row)) for row in rows
+    ]
     yield Chart(title, BARS, "intervals", points, HORIZON_AXIS)
     columns = [
         *names.columns,
         Column(facet.capitalize(), NAME, lambda row: row.value or NO_VALUE),
-        Column("Horizon (95% interval)", HORIZON, Reach.of),
+        Column("Horizon (95% interval)", HORIZON, ShownHorizon.of),
         Column("Replies", COUNT, "calls"),
     ]
     yield Table.of(title, "", rows, columns, link)

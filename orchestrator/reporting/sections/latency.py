@@ -25,6 +25,6 @@ LATENCY = Section(
     topic="cost",
     place=10,
     blocks=_blocks,
-    applies=lambda subject: design(subject.results).held.latency,
+    applies=lambda subject: design(subject.results).reply_traits.latency,
     shows_scores=False,
 )

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from orchestrator.analysis.design import design
 from orchestrator.analysis.leaderboard import Board, BoardRow, boards
 from orchestrator.reporting.blocks import Block, Column, Table
-from orchestrator.reporting.common import has_several_k, has_several_rows, sharing
+from orchestrator.reporting.common import has_several_k, has_several_rows, shared_samples_note
 from orchestrator.reporting.formats import COUNT, DOLLARS, SHARE, TIME, Interval
-from orchestrator.reporting.horizon_words import HORIZON, Reach
+from orchestrator.reporting.horizon_words import HORIZON, ShownHorizon
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject
 
@@ -17,7 +17,7 @@ _STRICTER = "All pairs of rows are tested at once, so rows that tie here may dif
 
 def _blocks(subject: Subject) -> Iterator[Block]:
     for board in boards(subject.sweeps):
-        caption = "By horizon." if board.by_horizon else sharing(board)
+        caption = "By horizon." if board.by_horizon else shared_samples_note(board)
         if len(board.rows) > 1:
             caption += f" {_RANK}"
         if not board.by_horizon and _mixes_models_and_strategies(board):
@@ -32,7 +32,7 @@ def _mixes_models_and_strategies(board: Board) -> bool:
 def _columns(board: Board) -> list[Column]:
     optional = [
         Column("Accuracy (95% interval)", SHARE, lambda row: Interval.of(row.accuracy, row, is_floor=row.truncated)),
-        Column("Horizon (95% interval)", HORIZON, lambda row: row.reach and Reach.of(row.reach)),
+        Column("Horizon (95% interval)", HORIZON, lambda row: row.horizon and ShownHorizon.of(row.horizon)),
         Column("Failed", COUNT, lambda row: row.own.failed, {"outcome": "failed"}),
         Column("Cost", DOLLARS, "cost_usd"),
         Column("Per 1,000 right", DOLLARS, _per_thousand_right),
@@ -49,7 +49,7 @@ def _per_thousand_right(row: BoardRow) -> float | None:
 def _adds_to_the_lead(subject: Subject) -> bool:
     """Two accuracies with no price are all in the verdict."""
     rows = sum(len(design(results).setups) for results in subject.sweeps)
-    is_priced = any(design(results).held.price for results in subject.sweeps)
+    is_priced = any(design(results).reply_traits.price for results in subject.sweeps)
     return has_several_rows(subject) and (rows > 2 or is_priced or has_several_k(subject))
 
 

@@ -93,7 +93,7 @@ def _models(results: Results) -> str:
 
 
 def _asking(results: Results) -> Iterator[str]:
-    asked = design(results).asked
+    asked = design(results).job_bounds
     for strategy, setups in grouped(design(results).setups, lambda setup: setup.strategy).items():
         settings = {setup.model: _settings(setup, results) for setup in setups}
         common = [each for each in settings[setups[0].model] if all(each in its for its in settings.values())]
@@ -114,7 +114,7 @@ def _settings(setup: Setup, results: Results) -> list[str]:
         shown.append("the reply held to the labels")
     if "temperature" not in params:
         shown.append("the provider's default temperature")
-    asked = design(results).asked[setup.id]
+    asked = design(results).job_bounds[setup.id]
     if asked.least_max_tokens == AUTO:
         shown.append("a cap on tokens that was raised for any reply that met it")
     elif asked.most_max_tokens:

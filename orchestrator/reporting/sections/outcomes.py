@@ -52,7 +52,7 @@ def _total(field: str, line: list[rows.OutcomeCount]) -> int:
 
 def _applies(subject: Subject) -> bool:
     """Where every reply is exact or wrong, the accuracy has said it all."""
-    return design(subject.results).held.other_outcomes
+    return design(subject.results).reply_traits.other_outcomes
 
 
 OUTCOMES = Section(name="outcomes", topic="errors", place=0, blocks=_blocks, applies=_applies)

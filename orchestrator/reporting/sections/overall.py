@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from orchestrator.analysis.baselines import strongest_baselines
 from orchestrator.analysis.leaderboard import boards
 from orchestrator.reporting.blocks import Block, Chart, Point, link_to
-from orchestrator.reporting.common import ACCURACY, BARS, has_overall, share_point, sharing
+from orchestrator.reporting.common import ACCURACY, BARS, has_overall, share_point, shared_samples_note
 from orchestrator.reporting.formats import Interval, percent
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject, lead
@@ -29,7 +29,9 @@ def _blocks(subject: Subject) -> Iterator[Block]:
             baseline = strongest_baselines(first)[board.dataset, None, True]
             label = percent(baseline.accuracy)
             points.append(Point(value=baseline.accuracy, row=baseline.habit, role="guide", label=label, note=label))
-        yield Chart(f"Accuracy on {board.dataset}", f"{sharing(board)} {BARS}", "intervals", points, ACCURACY)
+        yield Chart(
+            f"Accuracy on {board.dataset}", f"{shared_samples_note(board)} {BARS}", "intervals", points, ACCURACY
+        )
 
 
 OVERALL = Section(

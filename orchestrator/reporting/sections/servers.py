@@ -9,7 +9,7 @@ from orchestrator.analysis.rows import Accuracy, series_of
 from orchestrator.reporting.blocks import Block, Column, Table, link_to
 from orchestrator.reporting.common import accuracy_column
 from orchestrator.reporting.formats import COUNT
-from orchestrator.reporting.horizon_words import HORIZON, Reach
+from orchestrator.reporting.horizon_words import HORIZON, ShownHorizon
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject, lead
 from orchestrator.store.servers import model_of
@@ -24,12 +24,12 @@ def _blocks(subject: Subject) -> Iterator[Block]:
 
 
 def _table(results: Results, dataset: str, cells: list[Accuracy]) -> Table:
-    reaches = {series_of(row): Reach.of(row) for row in horizons_apart(results) if row.k_min < row.k_max}
+    horizons = {series_of(row): ShownHorizon.of(row) for row in horizons_apart(results) if row.k_min < row.k_max}
     columns = Names(cells).columns
     if not design(results).finds_horizons:
         columns.append(accuracy_column(results))
-    if any(series_of(row) in reaches for row in cells):
-        columns.append(Column("Horizon (95% interval)", HORIZON, lambda row: reaches.get(series_of(row))))
+    if any(series_of(row) in horizons for row in cells):
+        columns.append(Column("Horizon (95% interval)", HORIZON, lambda row: horizons.get(series_of(row))))
     columns.append(Column("Replies", COUNT, "done"))
     caption = "Each server answered its own share of the samples."
     return Table.of(

@@ -31,7 +31,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
 
 
 def _applies(subject: Subject) -> bool:
-    return design(subject.results).held.similarity or bool(subject.results.unavailable_metrics())
+    return design(subject.results).reply_traits.similarity or bool(subject.results.unavailable_metrics())
 
 
 SIMILARITY = Section(name="similarity", topic="format", blocks=_blocks, applies=_applies, shows_scores=False)

@@ -8,7 +8,7 @@ from orchestrator.reporting.blocks import Axis, Block, Column, Table
 from orchestrator.reporting.common import has_several_k
 from orchestrator.reporting.depth_charts import horizon_chart
 from orchestrator.reporting.formats import ColumnType
-from orchestrator.reporting.horizon_words import HORIZON, Reach
+from orchestrator.reporting.horizon_words import HORIZON, ShownHorizon
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject, main
 
@@ -21,9 +21,9 @@ def _blocks(subject: Subject) -> Iterator[Block]:
         if chart:
             yield chart
             rows = sorted(
-                (row for row in board.rows if row.reach and _billions(row)), key=lambda row: _billions(row) or 0
+                (row for row in board.rows if row.horizon and _billions(row)), key=lambda row: _billions(row) or 0
             )
-            horizon = Column("Horizon (95% interval)", HORIZON, lambda row: Reach.of(row.reach))
+            horizon = Column("Horizon (95% interval)", HORIZON, lambda row: ShownHorizon.of(row.horizon))
             yield Table.of(chart.title, "", rows, [*Names(rows).columns, Column("Size", _BILLIONS, _billions), horizon])
 
 

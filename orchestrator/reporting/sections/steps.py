@@ -16,13 +16,13 @@ from orchestrator.units import grouped
 
 
 @dataclass(frozen=True)
-class _Line(rows.Series):
+class _Measure(rows.Series):
     measure: str
-    figure: "Figure"
+    figure: "_Amount"
 
 
 @dataclass(frozen=True)
-class Figure:
+class _Amount:
     value: float | tuple[int, int] | None  # a number, or a count with what it is out of
 
     def __str__(self) -> str:
@@ -54,8 +54,8 @@ def _table(results: Results, title: str, found: dict[rows.Series, StepCounts]) -
     names = next(shape.kinds for shape in design(results).datasets if shape.name == dataset)
     kinds = design(results).kinds_with(lambda kind: kind.name in names)
     families = [kind.reasoning for kind in kinds if kind.reasoning]
-    lines = [
-        _Line(**vars(series), measure=measure, figure=Figure(value))
+    measures = [
+        _Measure(**vars(series), measure=measure, figure=_Amount(value))
         for series, counts in found.items()
         for measure, value in _figures(counts, families).items()
     ]
@@ -66,7 +66,7 @@ def _table(results: Results, title: str, found: dict[rows.Series, StepCounts]) -
     return Table.pivot(
         title,
         caption,
-        lines,
+        measures,
         [Column("Replies", NAME, "measure")],
         Column("Model", NAME, "model"),
         order=results.in_order(series.model for series in found),
@@ -106,7 +106,7 @@ def _examples(title: str, examples: list[_Quoted]) -> Table:
 def _applies(subject: Subject) -> bool:
     found = design(subject.results)
     is_asked_to_reason = any(setup.style == "cot" for setup in found.setups)
-    return bool(found.kinds_with(lambda kind: kind.reasoning)) and (is_asked_to_reason or found.held.prose)
+    return bool(found.kinds_with(lambda kind: kind.reasoning)) and (is_asked_to_reason or found.reply_traits.prose)
 
 
 STEPS = Section(name="steps", topic="diagnosis", place=20, blocks=_blocks, applies=_applies)

@@ -11,7 +11,7 @@ from orchestrator.analysis.rows import series_of
 from orchestrator.reporting.blocks import Axis, Block, Chart, Column, Point, Table, link_to
 from orchestrator.reporting.common import STEPS, has_several_k
 from orchestrator.reporting.formats import TEXT, TOKENS
-from orchestrator.reporting.horizon_words import HORIZON, LIMITS, Reach
+from orchestrator.reporting.horizon_words import HORIZON, LIMITS, ShownHorizon
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject
 
@@ -56,7 +56,7 @@ def _table(results: Results, title: str, found: list[SeriesHorizon], cells: list
 
     columns = [
         *Names(found).columns,
-        Column("Horizon (95% interval)", HORIZON, Reach.of),
+        Column("Horizon (95% interval)", HORIZON, ShownHorizon.of),
         Column("End", TEXT, lambda row: _end(endings(results)[series_of(row)])),
     ]
     if any(map(detail, found)):
@@ -69,7 +69,7 @@ def _end(ending: Ending) -> str | None:
 
 
 def _applies(subject: Subject) -> bool:
-    return has_several_k(subject) and design(subject.results).held.prose
+    return has_several_k(subject) and design(subject.results).reply_traits.prose
 
 
 TOKENS_BY_K = Section(name="tokens", topic="horizon", place=30, blocks=_blocks, applies=_applies, in_paper=True)

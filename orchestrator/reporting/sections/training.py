@@ -9,7 +9,7 @@ from orchestrator.reporting.blocks import Axis, Block, Chart, Column, Point, Tab
 from orchestrator.reporting.common import BARS, has_several_k
 from orchestrator.reporting.depth_charts import HORIZON_AXIS
 from orchestrator.reporting.formats import COUNT
-from orchestrator.reporting.horizon_words import HORIZON, Reach
+from orchestrator.reporting.horizon_words import HORIZON, ShownHorizon
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject, main
 from orchestrator.stats.ratios import centre
@@ -18,31 +18,31 @@ from orchestrator.stats.ratios import centre
 def _blocks(subject: Subject) -> Iterator[Block]:
     for board in boards(subject.sweeps):
         rows = sorted(
-            (row for row in board.rows if row.reach and _step(row) is not None), key=lambda row: _step(row) or 0
+            (row for row in board.rows if row.horizon and _step(row) is not None), key=lambda row: _step(row) or 0
         )
         if len(rows) < 2:
             continue
         names = Names(rows)
         title = f"Horizon against training step on {board.dataset}"
-        points = [_point(row, names(row)) for row in rows if row.reach and centre(row.reach)]
+        points = [_point(row, names(row)) for row in rows if row.horizon and centre(row.horizon)]
         caption = BARS
-        if any(row.reach and row.reach.bound for row in rows):
+        if any(row.horizon and row.horizon.bound for row in rows):
             caption += " A hollow mark is at the k beyond which the horizon lies."
         yield Chart(title, caption, "progress", points, HORIZON_AXIS, Axis("Training step", "linear"))
-        horizon = Column("Horizon (95% interval)", HORIZON, lambda row: Reach.of(row.reach))
+        horizon = Column("Horizon (95% interval)", HORIZON, lambda row: ShownHorizon.of(row.horizon))
         yield Table.of(title, "", rows, [*names.columns, Column("Step", COUNT, _step), horizon])
 
 
 def _point(row: BoardRow, name: str) -> Point:
-    assert row.reach
-    reach = Reach.of(row.reach)
+    assert row.horizon
+    reach = ShownHorizon.of(row.horizon)
     return Point(
-        value=centre(row.reach),
+        value=centre(row.horizon),
         low=reach.low,
         high=reach.high,
         x=_step(row),
         series=re.sub(rf"(?<!\d)0*{_step(row)}(?!\d)", "*", name),  # the checkpoints of one run differ only in that
-        role="bound" if row.reach.bound else "measured",
+        role="bound" if row.horizon.bound else "measured",
         label=reach.figure,
         note=f"{name}: {reach.text}",
         link=link_to(row),

@@ -16,7 +16,7 @@ from orchestrator.reporting.blocks import Block, Finding
 from orchestrator.reporting.differences import times_as_deep
 from orchestrator.reporting.findings import Depth, Effect, Score
 from orchestrator.reporting.formats import Interval
-from orchestrator.reporting.horizon_words import Reach, unbeaten_rule
+from orchestrator.reporting.horizon_words import ShownHorizon, unbeaten_rule
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject, lead
 from orchestrator.stats.ratios import centre
@@ -76,8 +76,8 @@ def _by_accuracy(board: Board) -> Iterator[Finding]:
 
 
 def _depth(row: BoardRow, names: Names) -> Depth:
-    assert row.reach
-    return Depth(names(row), Reach.of(row.reach), unbeaten_rule(row.results, row.reach))
+    assert row.horizon
+    return Depth(names(row), ShownHorizon.of(row.horizon), unbeaten_rule(row.results, row.horizon))
 
 
 def _by_horizon(board: Board) -> Iterator[Finding]:
@@ -85,9 +85,9 @@ def _by_horizon(board: Board) -> Iterator[Finding]:
     measured: list[Depth] = []
     lacking: list[Depth] = []
     for row in board.rows:
-        if row.reach:
+        if row.horizon:
             depth = _depth(row, names)
-            (lacking if board.merit(row) is None else measured).append(depth)
+            (lacking if board.ranked_figure(row) is None else measured).append(depth)
     if measured:
         second = measured[1] if len(measured) > 1 else None
         best = findings.BestHorizon(board.dataset, measured[0], second, _unsettled(board, names), len(board.rows))
@@ -100,9 +100,9 @@ def _depths(board: Board) -> Iterator[Finding]:
     if board.by_horizon:
         return
     names = Names(board.rows)
-    reaches = [(row, row.reach) for row in board.rows if row.reach and centre(row.reach)]
-    reaches.sort(key=lambda pair: (-(centre(pair[1]) or 0), pair[1].bound != "above"))
-    depths = [_depth(row, names) for row, _ in reaches]
+    horizons = [(row, row.horizon) for row in board.rows if row.horizon and centre(row.horizon)]
+    horizons.sort(key=lambda pair: (-(centre(pair[1]) or 0), pair[1].bound != "above"))
+    depths = [_depth(row, names) for row, _ in horizons]
     if depths:
         differ = depths[-1].reach.figure != depths[0].reach.figure
         yield Finding("horizons", findings.HorizonRange(board.dataset, depths[0], depths[-1] if differ else None))
@@ -156,7 +156,7 @@ def _efforts(subject: Subject) -> Iterator[Finding]:
 
 def _giving_up(board: Board) -> Iterator[Finding]:
     names = Names(board.rows)
-    quitters = [names(row) for row in board.rows if row.reach and endings(row.results)[series_of(row)].fall]
+    quitters = [names(row) for row in board.rows if row.horizon and endings(row.results)[series_of(row)].fall]
     if quitters:
         yield Finding("gives_up", findings.GivingUp(quitters))
 

@@ -52,7 +52,7 @@ def _table(results: Results, title: str, found: list[WrongKind]) -> Table:
 
 def _applies(subject: Subject) -> bool:
     found = design(subject.results)
-    return bool(found.kinds_with(lambda kind: kind.mistakes)) and found.held.wrong
+    return bool(found.kinds_with(lambda kind: kind.mistakes)) and found.reply_traits.wrong
 
 
 WRONG_KINDS = Section(name="wrong_kinds", topic="diagnosis", place=10, blocks=_blocks, applies=_applies)

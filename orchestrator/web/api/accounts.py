@@ -16,7 +16,7 @@ router = APIRouter()
 @router.get("/accounts", tags=["accounts"])
 def list_accounts(site: TheSite, window: Paged) -> Page[AccountState]:
     """Each one's state, its usage against its limits, and the time of its reset."""
-    return window.onto([AccountState(**row) for row in site.account_rows()])
+    return window.slice([AccountState(**row) for row in site.account_rows()])
 
 
 @router.post("/accounts/{name}/test", tags=["accounts"])
@@ -44,7 +44,7 @@ def retry_account(name: str, site: TheSite) -> None:
 
 @router.get("/models", tags=["accounts"])
 def list_models(site: TheSite, window: Paged) -> Page[OfferedModel]:
-    return window.onto([OfferedModel(model, list(serving(site.accounts, model))) for model in site.models])
+    return window.slice([OfferedModel(model, list(serving(site.accounts, model))) for model in site.models])
 
 
 @router.post("/playground", tags=["playground"])

@@ -48,11 +48,11 @@ class Window:
     offset: Annotated[int, Query(ge=0, lt=2**31)] = 0
     limit: Annotated[int, Query(ge=1, le=MAX_PAGE_ITEMS)] = 50
 
-    def holding(self, items: Sequence[Item], total: int) -> Page[Item]:
+    def page(self, items: Sequence[Item], total: int) -> Page[Item]:
         return Page(items=list(items), total=total, offset=self.offset, limit=self.limit)
 
-    def onto(self, everything: Sequence[Item]) -> Page[Item]:
-        return self.holding(everything[self.offset : self.offset + self.limit], len(everything))
+    def slice(self, everything: Sequence[Item]) -> Page[Item]:
+        return self.page(everything[self.offset : self.offset + self.limit], len(everything))
 
 
 async def _site(request: Request) -> Site:

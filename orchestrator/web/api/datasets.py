@@ -37,7 +37,7 @@ class Draft(Strict):
 @router.get("/datasets")
 def list_datasets(db: Db, window: Paged) -> Page[Entry]:
     """Built-ins, plug-ins' sources, stored data sets and uploads."""
-    return window.onto([Entry.from_summary(summary) for summary in catalogue.list_datasets(db)])
+    return window.slice([Entry.from_summary(summary) for summary in catalogue.list_datasets(db)])
 
 
 @router.post("/datasets", status_code=201)
@@ -73,7 +73,7 @@ def list_contexts(
     name: str, db: Db, window: Paged, search: str = "", k: int | None = None
 ) -> Page[store.StoredContext]:
     found = templates.search_contexts(db, name, search, k, window.offset, window.limit)
-    return window.holding(found.contexts, found.total)
+    return window.page(found.contexts, found.total)
 
 
 @router.post("/datasets/{name}/contexts", status_code=201)
@@ -110,13 +110,13 @@ def list_samples(
 ) -> Page[samples.Shown]:
     """The samples that a sweep would ask, with their prompts."""
     datasets = samples.open_offered(db, selection, seed)
-    return window.holding(*samples.browse(datasets, strategy, window.offset, window.limit))
+    return window.page(*samples.browse(datasets, strategy, window.offset, window.limit))
 
 
 @router.post("/audit")
 def audit(selection: Selection, db: Db, window: Paged, seed: int = 0) -> Page[dict[str, Any]]:
     """The solver's verdicts on the labels, counted for each k."""
-    return window.onto(samples.audit_offered(db, selection, seed))
+    return window.slice(samples.audit_offered(db, selection, seed))
 
 
 @router.post("/uploads", status_code=201, openapi_extra=TAKES_A_FILE)

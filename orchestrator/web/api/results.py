@@ -90,7 +90,7 @@ class HorizonPage(Page[SeriesHorizon]):
 def get_accuracy(name: str, db: Db, only: Only, window: Paged, by: By = None) -> AccuracyPage:
     """Accuracy by model, data set, strategy and k, with 95% intervals and what to know before quoting it."""
     with read_results(db, name, only) as results:
-        page = window.onto(accuracy_by(results, by))
+        page = window.slice(accuracy_by(results, by))
         return AccuracyPage(**dict(page), coverage=results.coverage(), cautions=caution_texts(results))
 
 
@@ -98,7 +98,7 @@ def get_accuracy(name: str, db: Db, only: Only, window: Paged, by: By = None) ->
 def get_horizons(name: str, db: Db, only: Only, window: Paged, by: Facet = None) -> HorizonPage:
     """The k at which accuracy falls half way to guessing, by model, data set and strategy, with its 95% interval."""
     with read_results(db, name, only) as results:
-        page = window.onto(worded_horizons(results, by))
+        page = window.slice(worded_horizons(results, by))
         return HorizonPage(**dict(page), coverage=results.coverage(), cautions=caution_texts(results))
 
 
@@ -113,7 +113,7 @@ def get_findings(name: str, db: Db, only: Only) -> Findings:
 def list_sections(name: str, db: Db, only: Only, window: Paged) -> Page[SectionName]:
     """Those that have something to show, in the order of a report."""
     with read_subject(db, [name], only) as subject:
-        return window.onto([SectionName(**entry_json(entry)) for entry in outline(subject)])
+        return window.slice([SectionName(**entry_json(entry)) for entry in outline(subject)])
 
 
 @router.get("/sections/{section}")
@@ -140,7 +140,7 @@ def compare(
     """Paired differences, a - b, between models, strategies or name sets."""
     with read_results(db, name, only) as results:
         found = comparison.compare(results, a, b, compared=by)
-    return window.onto([Difference(**difference_json(row)) for row in found])
+    return window.slice([Difference(**difference_json(row)) for row in found])
 
 
 @router.get("/comparison/{other}")
@@ -150,14 +150,14 @@ def compare_with(name: str, other: str, db: Db, only: Only, window: Paged) -> Sw
         assert subject.earlier
         found = compare_sweeps(subject.results, subject.earlier)
         warnings = caution_texts(subject.results, subject.earlier)
-    return SweepDifferences(found.differences, window.onto(found.flipped), bool(found.regressions), warnings)
+    return SweepDifferences(found.differences, window.slice(found.flipped), bool(found.regressions), warnings)
 
 
 @router.get("/jobs")
 def get_jobs(name: str, db: Db, only: OnlyJobs, window: Paged, steps: Steps = False) -> Page[JobRow]:
     """Single jobs, with the fields of an export."""
     found = list_jobs(db, name, only, offset=window.offset, limit=window.limit, every_reply=steps)
-    return window.holding(found.rows, found.total)
+    return window.page(found.rows, found.total)
 
 
 @router.get("/tables/{table}")
@@ -166,7 +166,7 @@ def get_tables(name: str, table: str, db: Db, only: Only, window: Paged) -> Page
         (entry,) = asked_for(subject, table)
         part = entry.read()
         found = [block for block in part.blocks if isinstance(block, blocks.Table)]
-        return window.onto([Table.of(each, own_cautions(part, each)) for each in found])
+        return window.slice([Table.of(each, own_cautions(part, each)) for each in found])
 
 
 @router.get("/charts/{chart}")
@@ -174,7 +174,7 @@ def list_figures(name: str, chart: str, db: Db, only: Only, window: Paged) -> Pa
     """The figures of one chart, each with its Vega-Lite specification."""
     with read_subject(db, [name], only) as subject:
         figures = figures_of(subject, chart)
-    return window.onto([{"title": each.title, "spec": each.spec()} for each in figures])
+    return window.slice([{"title": each.title, "spec": each.spec()} for each in figures])
 
 
 @router.get("/charts/{chart}/{index}", **gives(*FIGURE_FORMATS.values()))
@@ -193,12 +193,12 @@ def get_figure(
     if index >= len(figures):
         raise NotFoundError(f"The chart '{chart}' has {len(figures)} figure(s) for this sweep, counted from 0.")
     if width:
-        svg = site.painter.run(partial(at_width, figures[index].chart, Look(width, _FONT_PX))).svg
+        svg = site.renderer.run(partial(at_width, figures[index].chart, Look(width, _FONT_PX))).svg
         return Response(
             svg, media_type=FIGURE_FORMATS["svg"], headers=attachment(f"{name}-{figures[index].chart.key}.svg")
         )
     headers = attachment(f"{name}-{figures[index].chart.key}.{form}")
-    drawn = site.painter.run(partial(figures[index].render, form))
+    drawn = site.renderer.run(partial(figures[index].render, form))
     return Response(drawn, media_type=FIGURE_FORMATS[form], headers=headers)
 
 
@@ -235,5 +235,5 @@ def get_report(
             text = as_markdown(Report.on(subject)).encode(errors="replace")
             return Response(text, media_type="text/markdown", headers=attachment(file_name.removesuffix("html") + "md"))
         page = page_of(Report.on(subject))
-    html = site.painter.run(page.html).encode(errors="replace")
+    html = site.renderer.run(page.html).encode(errors="replace")
     return Response(html, media_type="text/html", headers=attachment(file_name))

@@ -17,8 +17,8 @@ from orchestrator.dispatch import status
 from orchestrator.dispatch.waits import WaitKind
 from orchestrator.reporting import blocks
 from orchestrator.reporting.section import Level
+from orchestrator.web.advice import WEB
 from orchestrator.web.api.common import Page
-from orchestrator.web.phrasebook import WEB
 
 
 class Choice(SweepRequest):

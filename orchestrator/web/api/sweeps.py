@@ -42,7 +42,7 @@ def choice_as_file(choice: Choice, site: TheSite) -> Response:
 def list_sweeps(site: TheSite, window: Paged) -> Page[SweepStatus]:
     """Newest first."""
     statuses, total = site.statuses(window.offset, window.limit)
-    return window.holding(list(map(worded_status, statuses)), total)
+    return window.page(list(map(worded_status, statuses)), total)
 
 
 @router.post("/sweeps", status_code=201)

@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 from orchestrator.analysis import rows
 from orchestrator.analysis.exploring import GridRow, SampleFilter, explore
 from orchestrator.app import sharing
-from orchestrator.app.ranking import Standing, ranking_cautions, standings
+from orchestrator.app.ranking import Standing, leaderboard_rows, ranking_cautions
 from orchestrator.app.results import grid_notes, read_results, read_subject
 from orchestrator.exchange.bundles.verifying import Verification
 from orchestrator.exchange.bundles.writing import write_bundle
@@ -50,7 +50,7 @@ def _sample_filter(
 def get_leaderboard(sweep: Annotated[list[str], Query()], db: Db, names: Only, window: Paged) -> LeaderboardPage:
     """Models and strategies of one or more sweeps, best first, on the samples that they share."""
     with read_subject(db, sweep, names) as subject:
-        return LeaderboardPage(**dict(window.onto(standings(subject))), cautions=ranking_cautions(subject))
+        return LeaderboardPage(**dict(window.slice(leaderboard_rows(subject))), cautions=ranking_cautions(subject))
 
 
 @router.get("/sweeps/{name}/grid", tags=["results"])
@@ -60,13 +60,13 @@ def get_grid(
     """Samples, each with every model's answer. `jobs?dataset=&sample_id=` gives one's whole replies."""
     with read_results(db, name, names) as results:
         grid = explore(results, wanted, window.offset, window.limit)
-        return GridPage(**dict(window.holding(grid.rows, grid.total)), notes=grid_notes(results, grid))
+        return GridPage(**dict(window.page(grid.rows, grid.total)), notes=grid_notes(results, grid))
 
 
 @router.get("/sweeps/{name}/corrections", tags=["corrections"])
 def list_corrections(name: str, db: Db, window: Paged) -> Page[rows.Correction]:
     with read_results(db, name) as results:
-        return window.onto(results.corrections())
+        return window.slice(results.corrections())
 
 
 @router.post("/sweeps/{name}/corrections", tags=["corrections"], status_code=201)

@@ -11,8 +11,8 @@ from orchestrator.dispatch.waits import describe_park
 from orchestrator.web.addresses import url
 from orchestrator.web.pages.account_form import AccountForm
 from orchestrator.web.pages.frame import frame
-from orchestrator.web.pages.loading import Panel, act, ask_first, site
-from orchestrator.web.pages.widgets import Text, Tone, bar, box, button, empty, heading, moment, notice, tag
+from orchestrator.web.pages.loading import Panel, act, confirm, site
+from orchestrator.web.pages.widgets import Text, Tone, bar, box, button, empty, heading, notice, tag, utc_time
 
 Row = dict[str, Any]
 
@@ -74,18 +74,18 @@ def _card(row: Row) -> list[Callable[[Row], None]]:
                     "Remove",
                     lambda _: site().remove_account(name),
                 )
-                button("Remove", lambda: ask_first(f"Remove {name}?", *removal, lambda _: None), look="quiet")
+                button("Remove", lambda: confirm(f"Remove {name}?", *removal, lambda _: None), look="quiet")
             tag(row["state"].replace("_", " "), _TONES.get(row["state"], "warn"))
         if row["missing_keys"]:
             notice(f"The server has no key in {', '.join(row['missing_keys'])}. Set it, and start the server again.")
         if row["reason"]:
-            until = moment(row["parked_until"]) if row["parked_until"] else "it is mended"
+            until = utc_time(row["parked_until"]) if row["parked_until"] else "it is mended"
             notice(f"{describe_park(row['account'], '', row['state'], row['reason'])} It is parked until {until}.")
         elif row["parked_models"]:
             notice(f"These of its models are parked: {', '.join(row['parked_models'])}.")
         with box("fields"):
             updates = [_meter(row, _LABELS[limit], used, limit) for limit, used in USAGE_OF_LIMIT.items()]
-        Text(f"The day's counts reset at {moment(row['day_resets_at'])}.", "muted small")
+        Text(f"The day's counts reset at {utc_time(row['day_resets_at'])}.", "muted small")
     return updates
 
 

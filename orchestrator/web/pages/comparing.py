@@ -13,7 +13,7 @@ from orchestrator.store.database import Connection
 from orchestrator.web.addresses import url
 from orchestrator.web.pages.loading import Panel, site
 from orchestrator.web.pages.sections import topic_tab
-from orchestrator.web.pages.widgets import FIELD, box, remember
+from orchestrator.web.pages.widgets import FIELD, box, push_address
 
 
 def comparing(name: str, query: dict[str, str]) -> None:
@@ -24,7 +24,7 @@ def comparing(name: str, query: dict[str, str]) -> None:
         for other, field in fields.items():
             if value and other != key and {other, key} != {"a", "b"}:  # one question at a time
                 field.set_value("" if other == "at" else None)
-        remember(url("results", name, "compare", **{key: query.get(key) or None for key in fields}))
+        push_address(url("results", name, "compare", **{key: query.get(key) or None for key in fields}))
         show()
 
     def show() -> None:

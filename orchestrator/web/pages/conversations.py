@@ -24,13 +24,13 @@ _KEPT_S = 600  # for a browser that was away when its reply came
 
 
 @dataclass
-class _Flight:
+class _PendingReply:
     since: float
     notice: str | None = None
     answer: Answer | None = None
 
 
-_flights: dict[str, _Flight] = {}
+_pending: dict[str, _PendingReply] = {}
 
 
 def tabs() -> list[Record]:
@@ -75,30 +75,30 @@ def send(tab: Record, prompts: list[Prompt]) -> Record:
     tab.update(draft="", expected=None)
     exchange: Record = tab["exchanges"][-1]
     for prompt, reply in zip(prompts, exchange["replies"], strict=True):
-        _flights[reply["id"]] = _Flight(time.monotonic())
-        background_tasks.create(_fly(prompt, reply), name="playground")
+        _pending[reply["id"]] = _PendingReply(time.monotonic())
+        background_tasks.create(_fetch_reply(prompt, reply), name="playground")
     return exchange
 
 
 def awaited(reply: Record) -> str | None:
     """What a reply is waiting for, in words. None once it has its answer."""
     if reply["answer"] is None:
-        flight = _flights.get(reply["id"])
-        if flight and not flight.answer:
-            return f"{flight.notice or 'Waiting for the reply…'} {time.monotonic() - flight.since:.0f} s"
+        pending = _pending.get(reply["id"])
+        if pending and not pending.answer:
+            return f"{pending.notice or 'Waiting for the reply…'} {time.monotonic() - pending.since:.0f} s"
         lost = Answer(error="The server was restarted before the reply came. Send the prompt again.")
-        reply["answer"] = asdict((flight and flight.answer) or lost)
+        reply["answer"] = asdict((pending and pending.answer) or lost)
     return None
 
 
-async def _fly(prompt: Prompt, reply: Record) -> None:
-    flight = _flights[reply["id"]]
+async def _fetch_reply(prompt: Prompt, reply: Record) -> None:
+    pending = _pending[reply["id"]]
     try:
         while notice := await to_thread.run_sync(site().fetch_model, prompt.model):
-            flight.notice = notice
-        flight.notice = None
-        flight.answer = await site().ask_in_thread(prompt)
+            pending.notice = notice
+        pending.notice = None
+        pending.answer = await site().ask_in_thread(prompt)
     except Exception as error:
-        flight.answer = Answer(error=str(explain(error)))
-    reply["answer"] = asdict(flight.answer)
-    asyncio.get_running_loop().call_later(_KEPT_S, _flights.pop, reply["id"])
+        pending.answer = Answer(error=str(explain(error)))
+    reply["answer"] = asdict(pending.answer)
+    asyncio.get_running_loop().call_later(_KEPT_S, _pending.pop, reply["id"])

@@ -17,7 +17,7 @@ from orchestrator.web.addresses import url
 from orchestrator.web.pages.datasets import name_dataset
 from orchestrator.web.pages.fields import marked
 from orchestrator.web.pages.frame import frame
-from orchestrator.web.pages.loading import Panel, ask_first, site
+from orchestrator.web.pages.loading import Panel, confirm, site
 from orchestrator.web.pages.samples import sample_item
 from orchestrator.web.pages.widgets import (
     FIELD,
@@ -30,8 +30,8 @@ from orchestrator.web.pages.widgets import (
     icon_button,
     link_tabs,
     pager,
+    parse_int,
     tag,
-    whole,
 )
 
 _PAGE_ITEMS = 20
@@ -46,9 +46,9 @@ def dataset(name: str, view: str = "contexts", search: str = "", k: str = "", pa
             views = {"Contexts": url("datasets", name), "Samples": url("datasets", name, view="samples")}
             link_tabs(views, "Samples" if shown == "samples" else "Contexts")
         if shown == "samples":
-            _samples(summary, whole(k) or None, whole(page) or 1)
+            _samples(summary, parse_int(k) or None, parse_int(page) or 1)
         else:
-            _contexts(summary, search, whole(k), whole(page) or 1)
+            _contexts(summary, search, parse_int(k), parse_int(page) or 1)
 
     with frame("Data sets", name):
         Panel("stack loose").load(partial(site().using, catalogue.find_dataset, name), show)
@@ -60,9 +60,7 @@ def _heading(summary: DatasetSummary) -> None:
     def delete() -> None:
         warning = "This cannot be undone. Sweeps that used it keep their samples."
         work = partial(site().using, catalogue.delete_dataset, name)
-        ask_first(
-            f"Delete {summary.title}?", warning, "Delete", lambda _: work(), lambda _: ui.navigate.to("/datasets")
-        )
+        confirm(f"Delete {summary.title}?", warning, "Delete", lambda _: work(), lambda _: ui.navigate.to("/datasets"))
 
     about = summary.description
     if summary.is_read_only:
@@ -86,7 +84,7 @@ def _contexts(summary: DatasetSummary, search: str, k: int | None, page: int) ->
         return url("datasets", name, search=words.value or None, k=steps.value or None, page=number)
 
     def load(number: int) -> None:
-        wanted = (words.value or "", whole(steps.value), (number - 1) * _PAGE_ITEMS, _PAGE_ITEMS)
+        wanted = (words.value or "", parse_int(steps.value), (number - 1) * _PAGE_ITEMS, _PAGE_ITEMS)
         listing.load(partial(site().using, templates.search_contexts, name, *wanted), partial(show, number))
 
     def narrow() -> None:

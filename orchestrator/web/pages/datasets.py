@@ -9,7 +9,7 @@ from orchestrator.app.catalogue import DatasetSummary
 from orchestrator.units import counted
 from orchestrator.web.addresses import url
 from orchestrator.web.pages.frame import frame
-from orchestrator.web.pages.loading import UPLOAD_LIMIT, Panel, ask_first, site, upload_button
+from orchestrator.web.pages.loading import UPLOAD_LIMIT, Panel, confirm, site, upload_button
 from orchestrator.web.pages.widgets import Text, box, button, empty, heading, notice, titled
 
 _GROUPS = {
@@ -22,7 +22,7 @@ _GROUPS = {
 
 @ui.page("/datasets")
 def datasets() -> None:
-    def imported(outcome: templates.Imported) -> None:
+    def imported(outcome: templates.ImportedTemplates) -> None:
         with messages.clear():
             notice(f"Imported '{outcome.name}', with {counted(outcome.contexts, 'context')}.", "busy")
             for note in outcome.notes:
@@ -45,7 +45,7 @@ def name_dataset(*, copy_of: str | None = None) -> None:
         return url("datasets", name)
 
     title, first = (f"Copy {copy_of}", f"my-{copy_of}") if copy_of else ("New data set", "")
-    ask_first(title, "Use letters, digits, spaces, _ and -.", "Create", create, ui.navigate.to, ("Name", first))
+    confirm(title, "Use letters, digits, spaces, _ and -.", "Create", create, ui.navigate.to, ("Name", first))
 
 
 def _show(summaries: list[DatasetSummary]) -> None:

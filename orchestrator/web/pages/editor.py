@@ -20,7 +20,7 @@ from orchestrator.web.pages.datasets import name_dataset
 from orchestrator.web.pages.drafts import Draft, as_context, as_draft, blank_draft, blank_question
 from orchestrator.web.pages.fields import Fields
 from orchestrator.web.pages.frame import frame
-from orchestrator.web.pages.loading import Panel, act, ask_first, site
+from orchestrator.web.pages.loading import Panel, act, confirm, site
 from orchestrator.web.pages.preview import LivePreview
 from orchestrator.web.pages.widgets import (
     Text,
@@ -41,7 +41,7 @@ _WHO = "Who is asked about is read from the ground truth. Give the two people he
 
 
 @dataclass(frozen=True)
-class _Clash:
+class _Conflict:
     theirs: StoredContext | None  # None where they deleted or renamed it
 
 
@@ -82,7 +82,7 @@ class _Editor:
 
     def _draw_heading(self, title: str) -> None:
         with heading(title) as self._title:
-            self._standing = Text("", "muted").props("role=status")
+            self._save_state = Text("", "muted").props("role=status")
             self._discard = button("Discard", self._start_again, look="quiet")
             if self._fields.readonly:
                 Text("Built-in, read-only", "muted")
@@ -146,9 +146,9 @@ class _Editor:
             self._tell("Unsaved changes")
             self._preview.show(_copy(self._draft))
 
-    def _tell(self, standing: str) -> None:
-        self._standing.set_text(standing)
-        self._discard.set_visibility(standing == "Unsaved changes")
+    def _tell(self, save_state: str) -> None:
+        self._save_state.set_text(save_state)
+        self._discard.set_visibility(save_state == "Unsaved changes")
 
     def _start_again(self) -> None:
         self._kept.pop(self._place, None)
@@ -159,7 +159,7 @@ class _Editor:
         work = partial(site().using, self._write, draft)
         await act(work, partial(self._stored, draft), pressed=self._save, errors=self._errors)
 
-    def _write(self, db: Connection, draft: Draft) -> StoredContext | _Clash:
+    def _write(self, db: Connection, draft: Draft) -> StoredContext | _Conflict:
         try:
             return store.save_context(db, self._name, as_context(draft), revision=self._revision, previous_id=self._key)
         except ConflictError:
@@ -168,14 +168,14 @@ class _Editor:
             try:
                 theirs = store.get_context(db, self._name, self._key)
             except NotFoundError:
-                return _Clash(None)
+                return _Conflict(None)
             if theirs.revision == self._revision:
                 raise  # the new id is taken
-            return _Clash(theirs)
+            return _Conflict(theirs)
 
-    def _stored(self, sent: Draft, outcome: StoredContext | _Clash) -> None:
-        if isinstance(outcome, _Clash):
-            self._draw_clash(outcome.theirs)
+    def _stored(self, sent: Draft, outcome: StoredContext | _Conflict) -> None:
+        if isinstance(outcome, _Conflict):
+            self._draw_conflict(outcome.theirs)
             return
         typed_meanwhile = sent != self._draft
         self._kept.pop(self._place, None)
@@ -192,7 +192,7 @@ class _Editor:
         with self._errors:
             Panel().load(partial(site().using, catalogue.sweeps_using, self._name), _draw_sweeps, wait=None)
 
-    def _draw_clash(self, theirs: StoredContext | None) -> None:
+    def _draw_conflict(self, theirs: StoredContext | None) -> None:
         async def overwrite() -> None:
             self._kept.pop(self._place, None)
             self._key, self._revision = (self._key, theirs.revision) if theirs else (None, None)
@@ -214,7 +214,7 @@ class _Editor:
 
         work = partial(site().using, store.delete_context, self._name, self._key, revision=self._revision)
         about = "This cannot be undone. Sweeps that used it keep their samples."
-        ask_first("Delete this context?", about, "Delete", lambda _: work(), deleted)
+        confirm("Delete this context?", about, "Delete", lambda _: work(), deleted)
 
 
 def _draw_sweeps(names: list[str]) -> None:

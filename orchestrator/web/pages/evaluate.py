@@ -128,7 +128,7 @@ class _Form:
                 self._pilot.props["title"] = (
                     f"{_PILOT_JOBS} jobs for each model, strategy and k. The full run keeps them."
                 )
-                self._download = button("Download sweep file", self._hand_over, "file_download")
+                self._download = button("Download sweep file", self._download_file, "file_download")
 
     def _keep_name(self) -> None:
         kept = {key: self._query.getlist(key) for key in self._query}
@@ -195,7 +195,7 @@ class _Form:
         app.storage.user["models"] = self._models.names
         await act(start, started, pressed=self._pilot if pilot else self._start, errors=self._errors)
 
-    async def _hand_over(self) -> None:
+    async def _download_file(self) -> None:
         name = (self._name.value or "").strip()
         await act(
             lambda: site().as_file(self._request(name)),

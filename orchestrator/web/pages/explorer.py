@@ -15,7 +15,7 @@ from orchestrator.web.addresses import url
 from orchestrator.web.pages.loading import Panel, site
 from orchestrator.web.pages.widgets import (
     FIELD,
-    Cell,
+    CellContent,
     Text,
     box,
     button,
@@ -24,9 +24,9 @@ from orchestrator.web.pages.widgets import (
     link,
     notice,
     pager,
-    remember,
+    parse_int,
+    push_address,
     tag,
-    whole,
 )
 
 Chosen = dict[str, Any]
@@ -74,7 +74,7 @@ def explorer(name: str, query: QueryParams) -> None:
 
     def narrow(key: str, value: Any) -> None:
         chosen[key] = value or None
-        remember(address(1))
+        push_address(address(1))
         load(1)
 
     def typed(key: str, label: str, example: str) -> ui.input:
@@ -127,7 +127,7 @@ def explorer(name: str, query: QueryParams) -> None:
 
     Panel("fields filters").load(partial(site().using, _names, name), draw_filters, wait=None)
     listing = Panel()
-    load(whole(query.get("page")) or 1)
+    load(parse_int(query.get("page")) or 1)
 
 
 def sample_address(name: str, chosen: Chosen, row: GridRow, place: int) -> str:
@@ -141,7 +141,7 @@ def _names(db: Connection, name: str) -> dict[str, list[str]]:
         return {"facet": list(facets), **{column: results.names(column) for column in ("model", "strategy", "dataset")}}
 
 
-def _line(name: str, chosen: Chosen, row: GridRow, columns: list[tuple[str, str]], place: int) -> list[Cell]:
+def _line(name: str, chosen: Chosen, row: GridRow, columns: list[tuple[str, str]], place: int) -> list[CellContent]:
     address = sample_address(name, chosen, row, place)
 
     def sample() -> None:

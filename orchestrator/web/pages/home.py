@@ -13,7 +13,7 @@ from orchestrator.web.pages.frame import PARTS, frame
 from orchestrator.web.pages.loading import Panel, site
 from orchestrator.web.pages.progress import sweep_list
 from orchestrator.web.pages.sections import show_sections
-from orchestrator.web.pages.widgets import FIELD, Text, box, heading, remember, titled
+from orchestrator.web.pages.widgets import FIELD, Text, box, heading, push_address, titled
 
 _RECENT_SWEEPS = 5
 _ABOUT = (
@@ -38,7 +38,7 @@ def _leaderboard(wanted: list[str], sweeps: list[str]) -> None:
             show_sections(list(picker.value) or sweeps[:1], _ranking)
 
     def choose() -> None:
-        remember(url(sweep=list(picker.value)))
+        push_address(url(sweep=list(picker.value)))
         load()
 
     if not sweeps:

@@ -124,7 +124,7 @@ async def act(
     try:
         outcome: Callable[[], object] = partial(then, await to_thread.run_sync(work))
     except Exception as error:
-        outcome = partial(complain, str(explain(error)), errors)
+        outcome = partial(show_error, str(explain(error)), errors)
     if not client.is_deleted:
         with client:
             if pressed is not None:
@@ -132,7 +132,7 @@ async def act(
             outcome()
 
 
-def complain(message: str, errors: ui.element | None = None) -> None:
+def show_error(message: str, errors: ui.element | None = None) -> None:
     if errors is None or errors.is_deleted:
         ui.notify(message, type="negative", multi_line=True, timeout=10_000)
     else:
@@ -140,7 +140,7 @@ def complain(message: str, errors: ui.element | None = None) -> None:
             notice(message, "bad")
 
 
-def ask_first(
+def confirm(
     title: str,
     about: str,
     verb: str,
@@ -186,7 +186,9 @@ def upload_button(
     def refuse() -> None:
         chooser.reset()
         pressed.props["loading"] = False
-        complain(f"The file was not taken. It must be up to {UPLOAD_LIMIT}, in one of {', '.join(suffixes)}.", errors())
+        show_error(
+            f"The file was not taken. It must be up to {UPLOAD_LIMIT}, in one of {', '.join(suffixes)}.", errors()
+        )
 
     chooser = ui.upload(max_file_size=MAX_UPLOAD_BYTES, auto_upload=True, on_upload=receive, on_rejected=refuse)
     chooser.style("display: none").on("failed", refuse, args=[]).props["accept"] = ",".join(suffixes)

@@ -13,7 +13,7 @@ from orchestrator.units import response_time
 from orchestrator.web.pages import conversations
 from orchestrator.web.pages.conversations import Record
 from orchestrator.web.pages.frame import frame, offered
-from orchestrator.web.pages.loading import complain, site
+from orchestrator.web.pages.loading import show_error, site
 from orchestrator.web.pages.widgets import (
     FIELD,
     Text,
@@ -158,7 +158,7 @@ class _Playground:
                 raise InputError("Write a prompt first." if self._picker.value else "Choose a model.")
             prompts = [validated(Prompt, Document({"model": model, **fields}, "")) for model in self._picker.value]
         except InputError as error:
-            complain(error.message, self._errors)
+            show_error(error.message, self._errors)
             return
         self._errors.clear()
         exchange = conversations.send(tab, prompts)

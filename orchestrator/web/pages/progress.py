@@ -7,19 +7,19 @@ from nicegui import ui
 from pydantic import TypeAdapter, ValidationError
 
 from orchestrator.advice import Step, worded
-from orchestrator.analysis.stopping import progress_words, rest_words
 from orchestrator.app.failed_jobs import FailedJobs, explain_failed_jobs
 from orchestrator.app.launcher import set_budget
 from orchestrator.dispatch.status import SweepStatus
 from orchestrator.errors import InputError
+from orchestrator.reporting.stopping_words import progress_words, rest_words
 from orchestrator.store import control
 from orchestrator.store.findings import Until
 from orchestrator.sweeps.accounts import Amount
 from orchestrator.units import counted, dollars, duration, rate
 from orchestrator.web.addresses import url
-from orchestrator.web.pages.loading import Panel, act, ask_first, site
-from orchestrator.web.pages.widgets import Text, Tone, bar, box, button, empty, moment, notice, pager, tag
-from orchestrator.web.phrasebook import WEB
+from orchestrator.web.advice import WEB
+from orchestrator.web.pages.loading import Panel, act, confirm, site
+from orchestrator.web.pages.widgets import Text, Tone, bar, box, button, empty, notice, pager, tag, utc_time
 
 _LIST_EVERY_S = 2
 _TONES: dict[str, Tone] = {"running": "busy", "finished": "good", "waiting": "warn", "paused": "warn", "blocked": "bad"}
@@ -36,7 +36,7 @@ def sweep_list(size: int, page: int | None = None) -> None:
             with empty("bar_chart", "No sweep yet", "Those started here or from the command line will be listed."):
                 button("Start an evaluation", "/evaluate", look="main")
             return None
-        site().painter.warm_up()
+        site().renderer.warm_up()
         with box("card list"):
             updates = [_list_item(status) for status in statuses]
         if page:
@@ -102,7 +102,7 @@ def _list_item(status: SweepStatus) -> Update:
             ui.link(status.name, url("results", status.name)).classes("prose text-weight-medium")
             _state_tag(status)
             ui.space()
-            Text(moment(status.created_at), "muted small")
+            Text(utc_time(status.created_at), "muted small")
         words = Text("", "muted small")
         move = bar(0, "Jobs done") if status.state != "finished" else lambda _: None
 
@@ -160,7 +160,7 @@ def _controls(status: SweepStatus) -> None:
 
     if "budget" in kinds:
         about, field = "The sweep goes on until this much is spent in all.", ("Dollars", f"{status.budget_usd:g}")
-        button("Raise budget", lambda: ask_first("Raise the budget", about, "Save", change_budget, _ignore, field))
+        button("Raise budget", lambda: confirm("Raise the budget", about, "Save", change_budget, _ignore, field))
     if status.failed:
         control_button("Retry failed jobs", "replay", partial(server.resume, name, retry_failed=True))
     if status.state in ("paused", "cancelled") or "enqueue" in kinds:

@@ -22,9 +22,9 @@ from orchestrator.web.pages.widgets import (
     empty,
     link,
     pager,
+    parse_int,
     passage,
-    remember,
-    whole,
+    push_address,
 )
 
 _PAGE_JOBS = 20
@@ -64,7 +64,7 @@ def replies(name: str, query: Mapping[str, str]) -> None:
 
     def narrow(key: str, value: str | None) -> None:
         chosen[key] = value or None
-        remember(address(1))
+        push_address(address(1))
         load(1)
 
     def draw_filters(names: dict[str, list[str]]) -> None:
@@ -91,7 +91,7 @@ def replies(name: str, query: Mapping[str, str]) -> None:
 
     Panel("fields filters").load(partial(site().using, _names, name), draw_filters, wait=None)
     listing = Panel()
-    load(whole(query.get("page")) or 1)
+    load(parse_int(query.get("page")) or 1)
 
 
 def _names(db: Connection, name: str) -> dict[str, list[str]]:

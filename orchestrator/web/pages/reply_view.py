@@ -11,10 +11,10 @@ from orchestrator.model.steps import Drawing, Step, chain_of_thought
 from orchestrator.reporting.names import METRIC_NAMES
 from orchestrator.reporting.render.figures import image_source
 from orchestrator.units import response_time, without_middle
+from orchestrator.web.advice import WEB
 from orchestrator.web.pages.conversations import open_in_playground
 from orchestrator.web.pages.loading import Panel
 from orchestrator.web.pages.widgets import Text, Tone, box, button, folded, notice, passage, tag
-from orchestrator.web.phrasebook import WEB
 
 _SHOWN_CHARACTERS = 20_000
 

@@ -16,7 +16,7 @@ from orchestrator.web.addresses import url
 from orchestrator.web.pages.comparing import comparing
 from orchestrator.web.pages.explorer import explorer
 from orchestrator.web.pages.frame import frame
-from orchestrator.web.pages.loading import Panel, ask_first, site, upload_button
+from orchestrator.web.pages.loading import Panel, confirm, site, upload_button
 from orchestrator.web.pages.progress import card_shape, progress_card, sweep_list
 from orchestrator.web.pages.replies import replies
 from orchestrator.web.pages.sample import SamplePage
@@ -30,7 +30,7 @@ from orchestrator.web.pages.widgets import (
     icon_button,
     link_tabs,
     notice,
-    whole,
+    parse_int,
 )
 
 _SWEEPS_A_PAGE = 20
@@ -54,7 +54,7 @@ def all_sweeps(page: str = "") -> None:
             upload_button("Import a bundle", store, imported, lambda: messages, [".zip"])
             button("New evaluation", "/evaluate", "add", "main")
         messages = box("stack")
-        sweep_list(_SWEEPS_A_PAGE, whole(page) or 1)
+        sweep_list(_SWEEPS_A_PAGE, parse_int(page) or 1)
 
 
 @ui.page("/results/{name}")
@@ -161,7 +161,7 @@ def _heading(name: str) -> None:
     def delete() -> None:
         work = partial(site().using, control.delete, name)
         about = "Its replies are deleted with it. This cannot be undone."
-        ask_first(f"Delete {name}?", about, "Delete", lambda _: work(), lambda _: ui.navigate.to("/results"))
+        confirm(f"Delete {name}?", about, "Delete", lambda _: work(), lambda _: ui.navigate.to("/results"))
 
     address = partial(url, "api", "sweeps", name)
     with heading(name):

@@ -22,7 +22,7 @@ from orchestrator.web.pages import reply_view
 from orchestrator.web.pages.explorer import PAGE_SAMPLES, chosen_in, read_grid, sample_address
 from orchestrator.web.pages.loading import Panel, act, site
 from orchestrator.web.pages.samples import VERDICT_TONES
-from orchestrator.web.pages.widgets import FIELD, Text, box, button, folded, heading, notice, passage, tag, whole
+from orchestrator.web.pages.widgets import FIELD, Text, box, button, folded, heading, notice, parse_int, passage, tag
 
 _DONE = {"score": "Overruled", "label": "Label mended", "exclude": "Excluded from every figure"}
 
@@ -35,7 +35,7 @@ class _Sample:
 
 class SamplePage:
     def __init__(self, name: str, query: QueryParams) -> None:
-        self._name, self._chosen, self._place = name, chosen_in(query), whole(query.get("at"))
+        self._name, self._chosen, self._place = name, chosen_in(query), parse_int(query.get("at"))
         self._key = {"dataset": query.get("in") or query.get("dataset", ""), "sample_id": query.get("id", "")}
         with box("line sample"):
             page = (self._place or 0) // PAGE_SAMPLES + 1

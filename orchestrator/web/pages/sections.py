@@ -12,9 +12,9 @@ from orchestrator.reporting.outline import Entry, outline, with_cautions
 from orchestrator.reporting.section import TOPICS, Choices, Subject
 from orchestrator.store.database import Connection
 from orchestrator.web.failures import explain
-from orchestrator.web.pages.exhibits import Drawing, drawings
+from orchestrator.web.pages.blocks import DrawBlock, prepare_blocks
 from orchestrator.web.pages.loading import Panel, site
-from orchestrator.web.pages.widgets import box, empty, notice, waiting, whole
+from orchestrator.web.pages.widgets import box, empty, notice, parse_int, waiting
 
 FIRST_TAB = "findings"
 
@@ -29,7 +29,7 @@ def tabs_of(db: Connection, name: str) -> list[str]:
 def topic_tab(name: str, topic: str, query: Mapping[str, str]) -> None:
     a, b = query.get("a") or None, query.get("b") or None
     choices = Choices(
-        at=whole(query.get("at")) or None,
+        at=parse_int(query.get("at")) or None,
         a=a,
         b=b,
         compared="model" if a or b else None,
@@ -63,20 +63,20 @@ def show_sections(
     with wait:
         waiting("Reading the results…")
 
-    def read() -> Generator[Drawing, None, None]:
+    def read() -> Generator[DrawBlock, None, None]:
         """All of one moment, even while the sweep runs."""
         with site().database() as db, read_subject(db, names, choices=choices, earlier=earlier) as subject:
             parts = with_cautions(subject, (entry.read() for entry in choose(subject)))
-            found = (drawing for part in parts for drawing in drawings(part))
+            found = (draw for part in parts for draw in prepare_blocks(part))
             yield next(found, partial(empty, "bar_chart", "Nothing to show", "This sweep has no such results."))
             yield from found
 
     async def fill() -> None:
         pending = read()
         try:
-            while (drawing := await to_thread.run_sync(next, pending, None)) and not place.is_gone:
+            while (draw := await to_thread.run_sync(next, pending, None)) and not place.is_gone:
                 with content:
-                    drawing()
+                    draw()
         except Exception as error:
             if not place.is_gone:
                 with content:

@@ -13,7 +13,7 @@ from nicegui import ui
 from nicegui.elements.mixins.text_element import TextElement
 
 Tone = Literal["", "good", "busy", "warn", "bad"]
-Cell = str | Callable[[], object]
+CellContent = str | Callable[[], object]
 
 FIELD = "outlined dense"
 
@@ -34,7 +34,7 @@ def box(classes: str = "", tag: str = "div") -> ui.element:
     return ui.element(tag).classes(classes)
 
 
-def moment(when: datetime) -> str:
+def utc_time(when: datetime) -> str:
     return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
@@ -134,7 +134,7 @@ def bar(share: float, label: str) -> Callable[[float], None]:
 
 def grid(
     headers: Sequence[str],
-    rows: Iterable[Sequence[Cell]],
+    rows: Iterable[Sequence[CellContent]],
     numeric: Sequence[bool] = (),
     links: Sequence[Sequence[str | None]] = (),
     *,
@@ -156,7 +156,7 @@ def grid(
     return table
 
 
-def _cell(cell: Cell, classes: str, address: str | None) -> ui.element:
+def _cell(cell: CellContent, classes: str, address: str | None) -> ui.element:
     classes += " long" * (isinstance(cell, str) and len(cell) > _LONG_CELL_CHARACTERS)
     with Text(cell if isinstance(cell, str) and not address else "", classes, "td") as made:
         if not isinstance(cell, str):
@@ -172,7 +172,7 @@ def link(text: str, address: str, classes: str = "") -> Text:
     return made
 
 
-def remember(address: str) -> None:
+def push_address(address: str) -> None:
     """Makes it the page's address without loading it, so that a reload and the back button both work."""
     ui.navigate.history.push(address)
 
@@ -189,7 +189,7 @@ def pager(page: int, size: int, total: int, address: Callable[[int], str]) -> No
             button("Next", address(page + 1)).props("icon-right=chevron_right rel=next").set_enabled(page < last)
 
 
-def whole(text: str | None) -> int | None:
+def parse_int(text: str | None) -> int | None:
     """A number from an address, which anyone may have mistyped."""
     return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 8 else None
 

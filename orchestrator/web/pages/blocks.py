@@ -11,6 +11,7 @@ from orchestrator.reporting.formats import Interval
 from orchestrator.reporting.outline import Part
 from orchestrator.reporting.render.figures import FIGURE_FORMATS, image_source, with_hotspots
 from orchestrator.web.addresses import samples_address, url
+from orchestrator.web.advice import WEB
 from orchestrator.web.pages import widgets
 from orchestrator.web.pages.loading import site
 from orchestrator.web.pages.widgets import (
@@ -25,16 +26,15 @@ from orchestrator.web.pages.widgets import (
     passage,
     titled,
 )
-from orchestrator.web.phrasebook import WEB
 
-Drawing = Callable[[], object]  # made in a thread, and called on the event loop
+DrawBlock = Callable[[], object]  # made in a thread, and called on the event loop
 
 _PHONE_PX = 340
 _DEEPEST_TINT = 0.36
 _MOST_ROWS_UNFOLDED = 30
 
 
-def drawings(part: Part) -> Iterator[Drawing]:
+def prepare_blocks(part: Part) -> Iterator[DrawBlock]:
     """It blocks."""
     sweeps = part.entry.subject.sweeps
     sweep, charts = sweeps[0].sweep.name, 0
@@ -48,7 +48,7 @@ def drawings(part: Part) -> Iterator[Drawing]:
         else:
             address = partial(url, "api", "sweeps", sweep, "charts", part.entry.section.name, charts)
             charts += 1
-            svg, hotspots = site().painter.run(partial(with_hotspots, block, partial(samples_address, sweep)))
+            svg, hotspots = site().renderer.run(partial(with_hotspots, block, partial(samples_address, sweep)))
             yield partial(_figure, block, svg, hotspots, address if len(sweeps) == 1 else None)
 
 
@@ -86,7 +86,7 @@ def _cells(sweep: str, table: Table) -> None:
     grid(table.headers, rows, [heading.is_figure for heading in table.headings], links)
 
 
-def _shown(cell: Cell, address: str | None) -> widgets.Cell:
+def _shown(cell: Cell, address: str | None) -> widgets.CellContent:
     """An accuracy is tinted by its size."""
     if not (isinstance(cell.value, Interval) and cell.type == "share" and address):
         return cell.text

@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 _PROCESSES = 2  # a report takes seconds, and a page's chart should not wait for it
 
 
-class Painter:
+class ChartRenderer:
     def __init__(self) -> None:
         self._pool: ProcessPoolExecutor | None = None
         self._lock = threading.Lock()
