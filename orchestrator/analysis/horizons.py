@@ -75,6 +75,11 @@ def horizons_apart(results: Results) -> list[SeriesHorizon]:
     return [replace(_horizon(results, each, cells), value=None) for each in found]
 
 
+def measured_horizons_apart(results: Results) -> dict[rows.Series, SeriesHorizon]:
+    """Those of `horizons_apart` that rest on several k, by series."""
+    return {rows.series_of(row): row for row in horizons_apart(results) if row.k_min < row.k_max}
+
+
 def horizons_by(results: Results, facet: str) -> list[SeriesHorizon]:
     """One for each value of the facet too."""
     known = list(dict.fromkeys(row.facet for row in results.facet_values()))

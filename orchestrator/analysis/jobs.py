@@ -2,9 +2,8 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any, LiteralString, cast, get_args
+from typing import Any, cast, get_args
 from uuid import uuid4
 
 from psycopg import sql
@@ -24,6 +23,7 @@ from orchestrator.units import listing
 
 MAX_PAGE_ROWS = 500
 MOST_DRAWN = 1000  # replies of each series that a diagnosis reads
+_SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _FETCH_ROWS = 500
 _MAX_INTEGER = 2**31 - 1
 _CLOSED_VALUES: dict[str, Sequence[str]] = {
@@ -139,7 +139,7 @@ def check_filter(db: Connection, name: str, only: Filter | None) -> None:
     for column, values in only.wanted().items():
         known = _CLOSED_VALUES.get(column)
         if column in ("account", "provider_model"):
-            known = [row[column] for row in db.execute(_query("servers"), {"sweep": results.sweep.id})]
+            known = [row[column] for row in db.execute(_SQL["servers"], {"sweep": results.sweep.id})]
         for value in values if known is not None else ():
             if value not in (known or ()):
                 valid = listing(dict.fromkeys(known or ()))
@@ -155,7 +155,7 @@ def stream_jobs(
     with planned(db, "plan_by_keys"), db.cursor(f"jobs_{uuid4().hex}") as cursor:
         cursor.itersize = _FETCH_ROWS
         tests, values = _tests(only)
-        query = _rows_query(sql.SQL(_query("of_sweep")).format(tests=tests))
+        query = _rows_query(sql.SQL(_SQL["of_sweep"]).format(tests=tests))
         cursor.execute(query, {"sweep": name, "everything": everything or "state" in values, **values})
         cases = Cases()
         for row in cursor:
@@ -167,7 +167,7 @@ def stream_prompts(db: Connection, name: str) -> Iterator[dict[str, Any]]:
     sweep = find_sweep(db, name)
     with planned(db, "plan_by_keys"), db.cursor(f"prompts_{uuid4().hex}") as cursor:
         cursor.itersize = _FETCH_ROWS
-        yield from cursor.execute(_query("prompts"), {"sweep": sweep.id})
+        yield from cursor.execute(_SQL["prompts"], {"sweep": sweep.id})
 
 
 def list_jobs(
@@ -202,8 +202,8 @@ def answers_of(db: Connection, ids: list[int]) -> Iterator[tuple[dict[str, Any],
     """In the same order, with each one's sample."""
     for start in range(0, len(ids), _FETCH_ROWS):
         with planned(db, "plan_by_keys"):
-            jobs = db.execute(_query("answers"), {"ids": ids[start : start + _FETCH_ROWS]}).fetchall()
-            samples = db.execute(_query("samples"), {"ids": list({job["sample"] for job in jobs})}).fetchall()
+            jobs = db.execute(_SQL["answers"], {"ids": ids[start : start + _FETCH_ROWS]}).fetchall()
+            samples = db.execute(_SQL["samples"], {"ids": list({job["sample"] for job in jobs})}).fetchall()
         cases = {row["id"]: Case(row) for row in samples}
         yield from ((job, cases[job["sample"]]) for job in jobs)
 
@@ -235,7 +235,7 @@ def _choose(db: Connection, query: str, name: str, only: Filter | None, **page: 
     tests, values = _tests(only)
     with planned(db, "plan_by_scan"):
         return one_row(
-            db.execute(sql.SQL(_query(query)).format(tests=tests), {"sweep": name, **values, **page}, prepare=False)
+            db.execute(sql.SQL(_SQL[query]).format(tests=tests), {"sweep": name, **values, **page}, prepare=False)
         )
 
 
@@ -257,16 +257,11 @@ def read_jobs(db: Connection, total: int, ids: list[int], *, every_reply: bool =
 
 def _stored(db: Connection, ids: list[int]) -> list[dict[str, Any]]:
     with planned(db, "plan_by_keys"):
-        return db.execute(_rows_query(sql.SQL(_query("with_ids"))), {"ids": ids}, prepare=False).fetchall()
-
-
-@cache
-def _query(name: str) -> LiteralString:
-    return load_queries(Path(__file__).with_name("jobs.sql"))[name]
+        return db.execute(_rows_query(sql.SQL(_SQL["with_ids"])), {"ids": ids}, prepare=False).fetchall()
 
 
 def _rows_query(chosen: sql.Composable) -> sql.Composed:
-    return sql.SQL(_query("rows")).format(chosen=chosen)
+    return sql.SQL(_SQL["rows"]).format(chosen=chosen)
 
 
 def _job_row(row: dict[str, Any], case: Case, *, every_reply: bool) -> JobRow:

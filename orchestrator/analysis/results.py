@@ -202,6 +202,9 @@ class Results:
     def origins(self) -> list[rows.Origin]:
         return self._view("reply_origins", rows.Origin)
 
+    def has_replies_bought_elsewhere(self) -> bool:
+        return any(row.reused_from or row.imported_from for row in self.origins())
+
     def provider_ids(self) -> dict[str, list[str]]:
         """What each model's name points at now."""
         query = "select model, array_agg(distinct provider_model) as ids from routes where sweep_id = %s group by 1"

@@ -125,12 +125,11 @@ def read_scored(
     if not scored_rows:
         return
     sweeps = {scored.results.sweep.id: scored.results for scored in scored_rows}
-    origins = [row for results in sweeps.values() for row in results.origins()]
     values |= {
         "sweeps": list(sweeps),
         "setups": list({scored.setup for scored in scored_rows}),
         "datasets": list({scored.overall.dataset for scored in scored_rows}),
-        "bought_elsewhere": any(row.reused_from or row.imported_from for row in origins),
+        "bought_elsewhere": any(results.has_replies_bought_elsewhere() for results in sweeps.values()),
     }
     db = scored_rows[0].results.db
     with planned(db, "plan_by_scan"), db.cursor("scored") as cursor:

@@ -80,7 +80,7 @@ def usage(results: Results, row: rows.InSeries, facet: str | None = None, value:
 
 
 def _read(results: Results, facet: str | None) -> dict[tuple[rows.Series, str | None], list[_Level]]:
-    elsewhere = any(row.reused_from or row.imported_from for row in results.origins())
+    elsewhere = results.has_replies_bought_elsewhere()
     with results.planned("plan_by_scan"):
         found = results.db.execute(_USAGE, {"sweep": results.sweep.id, "facet": facet, "bought_elsewhere": elsewhere})
         return grouped((_Level(**row) for row in found), lambda level: (series_of(level), level.value))

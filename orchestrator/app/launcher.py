@@ -1,6 +1,6 @@
 """Starting sweeps, so that an enqueue outlives its request, its tab and this process.
 
-A marker on disk, named by the sweep's fingerprint, says that an enqueue is this server's to finish. One that the command
+A marker file, named by the sweep's fingerprint, says that an enqueue is this server's to finish. One that the command
 line left unfinished is not: its paths are relative to a folder that is not recorded.
 """
 

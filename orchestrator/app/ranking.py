@@ -6,7 +6,7 @@ from typing import Any
 
 from orchestrator.analysis.depth_needed import AtDepth, at_depth
 from orchestrator.analysis.design import design
-from orchestrator.analysis.horizons import horizons_apart
+from orchestrator.analysis.horizons import measured_horizons_apart
 from orchestrator.analysis.leaderboard import Board, BoardRow, boards
 from orchestrator.analysis.results import Results
 from orchestrator.analysis.rows import series_of
@@ -21,6 +21,8 @@ from orchestrator.units import counted
 
 @dataclass(frozen=True)
 class Standing:
+    """One row of a leaderboard. The class's name is that of its schema in the REST API."""
+
     rank: int | None  # one more than the number of rows that are distinguishably better
     sweep: str
     model: str
@@ -51,20 +53,22 @@ def leaderboard_rows(subject: Subject) -> list[Standing]:
 
 
 def _servers_apart(results: Results) -> Iterator[Standing]:
-    """They share no sample, so they have no rank."""
-    horizons = {series_of(row): ShownHorizon.of(row) for row in horizons_apart(results) if row.k_min < row.k_max}
+    """A row for each server of a model whose servers differ. They share no sample, so they have no rank."""
+    horizons = measured_horizons_apart(results)
     for row in results.accuracy_apart():
-        if row.all_k:
-            known = {name: getattr(row, name) for name in ("model", "dataset", "strategy", "samples")}
-            known |= {"sweep": results.sweep.name, "own_samples": row.samples, "frontier": False, "family": ""}
-            known["truncated"] = truncation(results).marks(row)
-            if not design(results).finds_horizons:
-                known |= {"accuracy": row.accuracy, "ci_low": row.ci_low, "ci_high": row.ci_high}
-            if shown := horizons.get(series_of(row)):
-                known |= {"horizon": shown.value, "horizon_low": shown.low, "horizon_high": shown.high}
-                known["horizon_text"] = shown.short_text
-            blank: dict[str, Any] = dict.fromkeys(field.name for field in fields(Standing))
-            yield Standing(**blank | known)
+        if not row.all_k:
+            continue
+        values: dict[str, Any] = dict.fromkeys(field.name for field in fields(Standing))
+        values.update(sweep=results.sweep.name, model=row.model, dataset=row.dataset, strategy=row.strategy)
+        values.update(samples=row.samples, own_samples=row.samples, frontier=False, family="")
+        values.update(truncated=truncation(results).marks(row))
+        if not design(results).finds_horizons:
+            values.update(accuracy=row.accuracy, ci_low=row.ci_low, ci_high=row.ci_high)
+        if series_of(row) in horizons:
+            shown = ShownHorizon.of(horizons[series_of(row)])
+            values.update(horizon=shown.value, horizon_low=shown.low, horizon_high=shown.high)
+            values.update(horizon_text=shown.short_text)
+        yield Standing(**values)
 
 
 def at_needed_depth(subject: Subject) -> list[AtDepth]:

@@ -74,7 +74,12 @@ def grid_notes(results: Results, grid: Grid) -> list[str]:
 
 
 def verdict(subject: Subject) -> list[str]:
-    (entry,) = asked_for(subject, "verdict")
+    return sentences_of(subject, "verdict")
+
+
+def sentences_of(subject: Subject, section: str) -> list[str]:
+    """The findings of one section, in words."""
+    (entry,) = asked_for(subject, section)
     return [block.sentence for block in entry.read().blocks if isinstance(block, Finding)]
 
 

@@ -58,7 +58,7 @@ def results(
             note(f"An older scorer judged {older:,} replies. `orchestrator rescore {name}` may change them.")
 
 
-def print_results(db: "Connection", name: str, *, in_detail: bool = True, since: datetime | None = None) -> None:
+def print_results(db: "Connection", name: str, *, since: datetime | None = None) -> None:
     """At the end of a run, which began at `since`."""
     from orchestrator.app.results import read_subject
     from orchestrator.cli.sections import print_opening

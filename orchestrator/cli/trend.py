@@ -36,13 +36,10 @@ def trend(
 def print_changes(db: "Connection", name: str) -> None:
     """At the end of a run that has others before it."""
     from orchestrator.analysis.trends import has_trend
-    from orchestrator.app.results import read_subject
-    from orchestrator.reporting.blocks import Finding
-    from orchestrator.reporting.outline import asked_for
+    from orchestrator.app.results import read_subject, sentences_of
 
     if has_trend(db, name):
         with read_subject(db, [name]) as subject:
-            (entry,) = asked_for(subject, "trend")
-            said = [block.sentence for block in entry.read().blocks if isinstance(block, Finding)]
+            said = sentences_of(subject, "trend")
         print()
         say(" ".join([*said, f"See `orchestrator trend {name}`."]))

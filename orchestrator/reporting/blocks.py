@@ -48,6 +48,16 @@ class Column:
         return Heading(self.header, self.type.name, self.type.is_figure)
 
 
+def varying(columns: Iterable[Column], items: Sequence[Any]) -> list[Column]:
+    """The columns whose value is not the same for every item."""
+    return [column for column in columns if len(set(map(column.value, items))) > 1]
+
+
+def non_empty(columns: Iterable[Column], items: Sequence[Any]) -> list[Column]:
+    """The columns in which some item has a value other than None or zero."""
+    return [column for column in columns if any(map(column.value, items))]
+
+
 @dataclass(frozen=True)
 class Heading:
     text: str

@@ -8,7 +8,7 @@ from orchestrator.analysis.horizon_ratios import HorizonRatio
 from orchestrator.analysis.horizons import horizons
 from orchestrator.analysis.results import Results
 from orchestrator.analysis.two_sweeps import SweepComparison
-from orchestrator.reporting.blocks import Column, Link, Table, link_to
+from orchestrator.reporting.blocks import Column, Link, Table, link_to, varying
 from orchestrator.reporting.findings import TimesAsDeep
 from orchestrator.reporting.formats import COUNT, CUT_MARK, GAP, NAME, PERCENT, TEXT, Interval, gap, percent, points
 from orchestrator.reporting.horizon_words import unbeaten_rule
@@ -16,6 +16,7 @@ from orchestrator.units import counted
 
 SETTLED = "distinguishable"
 WITHIN_NOISE = "within noise"
+MOST_CONCLUSIONS = 4  # with more differences than this, only their table is shown
 
 _DOUBTS = {"max_tokens": "cut off by max_tokens", "unasked": "unanswered calls could overturn it"}
 
@@ -108,7 +109,7 @@ def differences_table(title: str, found: Sequence[Comparison]) -> Table:
     naming = [
         Column("A", NAME, lambda row: sides(row)[0]),
         Column("B", NAME, lambda row: sides(row)[1]),
-        *(column for column in _SETTINGS if len(set(map(column.value, found))) > 1),
+        *varying(_SETTINGS, found),
     ]
     figures = [
         Column("A scores", PERCENT, "accuracy_a"),

@@ -108,6 +108,7 @@ def _hundredths(share: float) -> str:
 
 NAME = ColumnType("name", str, is_figure=False)  # says which row this is
 TEXT = ColumnType("text", str, is_figure=False)
+FIGURE = ColumnType("figure", str)  # a figure that is written already, or that writes itself
 COUNT = ColumnType("count", "{:,}".format)
 COUNT_RANGE = ColumnType("count_range", _count_range)
 COUNT_OF = ColumnType("count_of", _count_and_share)

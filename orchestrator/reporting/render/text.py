@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from orchestrator.reporting.blocks import Axis, Chart, Column, Point, Table
-from orchestrator.reporting.formats import NAME, TEXT, ColumnType
+from orchestrator.reporting.blocks import Axis, Chart, Column, Point, Table, non_empty
+from orchestrator.reporting.formats import FIGURE, NAME, TEXT
 from orchestrator.reporting.outline import Entry, Part
 from orchestrator.reporting.render.vega import Look, Scale, log_ticks
 from orchestrator.units import grouped
@@ -12,7 +12,6 @@ from orchestrator.units import grouped
 _MOST_CELLS_BY_DEFAULT = 90
 _NARROWEST_BARS = 16
 _WIDEST_BARS = 44
-_FIGURE = ColumnType("figure", str)
 
 
 def default_parts(entries: Iterable[Entry], left_out: list[str]) -> Iterator[Part]:
@@ -45,7 +44,7 @@ def as_tables(chart: Chart) -> list[Table]:
     if chart.shape != "heatmap":
         noted = [point for point in chart.points if point.note]
         places = [Column(name.capitalize(), NAME, name) for name in ("panel", "row", "x")]
-        columns = [column for column in places if any(map(column.value, noted))] + [Column("Figure", TEXT, "note")]
+        columns = non_empty(places, noted) + [Column("Figure", TEXT, "note")]
         return [Table.of(chart.title, chart.caption, noted, columns, _link)]
     by_panel = grouped(chart.points, lambda point: point.panel)
     return [
@@ -56,7 +55,7 @@ def as_tables(chart: Chart) -> list[Table]:
             [Column("Label", NAME, "row")],
             Column("Answer", NAME, "column"),
             order=chart.columns,
-            figure=Column("Replies", _FIGURE, "label"),
+            figure=Column("Replies", FIGURE, "label"),
             link=_link,
         )
         for panel, points in by_panel.items()

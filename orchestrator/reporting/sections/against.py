@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from orchestrator.analysis.two_sweeps import Flip, compare_sweeps
-from orchestrator.reporting.blocks import Block, Column, Finding, Table, link_to
-from orchestrator.reporting.differences import Conclusion, differences_table
+from orchestrator.reporting.blocks import Block, Column, Finding, Table, link_to, varying
+from orchestrator.reporting.differences import MOST_CONCLUSIONS, Conclusion, differences_table
 from orchestrator.reporting.formats import NAME, TEXT
 from orchestrator.reporting.section import Section, Subject, lead
 from orchestrator.units import grouped
 
-_MOST_CONCLUSIONS = 4
 _MOST_FLIPS = 20
 
 
@@ -19,7 +18,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
     name = subject.results.sweep.name
     found = compare_sweeps(subject.results, subject.earlier)
     overall = [row for row in found.differences if row.all_k]
-    if len(overall) <= _MOST_CONCLUSIONS:
+    if len(overall) <= MOST_CONCLUSIONS:
         yield from (Finding("difference", Conclusion(row)) for row in overall)
     shown = [row for row in found.differences if row.all_k or (subject.choices.each_k and row.k is not None)]
     for dataset, group in grouped(shown, lambda row: row.dataset).items():
@@ -39,7 +38,7 @@ def _flips(name: str, flipped: list[Flip]) -> Table:
         Column("Strategy", NAME, "strategy"),
     ]
     columns = [
-        *(column for column in settings if len(set(map(column.value, flipped))) > 1),
+        *varying(settings, flipped),
         Column("Sample", NAME, "sample_id"),
         Column("Now", TEXT, lambda flip: "right" if flip.score_a > 0.5 else "wrong"),
     ]

@@ -32,8 +32,8 @@ class CheapestReliable:
             return f"{place}, {self.name} is reliable: it {score}. No reliable row has a price."
         among = " with a price" if self.unpriced else ""
         return (
-            f"{place}, the cheapest row{among} that reaches {threshold_text(self.reliable)} is {self.name}. It {score}, and a "
-            f"right answer costs {dollars(row.cost_per_correct_usd)}."
+            f"{place}, the cheapest row{among} that reaches {threshold_text(self.reliable)} is {self.name}. "
+            f"It {score}, and a right answer costs {dollars(row.cost_per_correct_usd)}."
         )
 
 

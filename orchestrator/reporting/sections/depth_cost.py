@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from orchestrator.analysis.design import design
 from orchestrator.analysis.leaderboard import boards
-from orchestrator.reporting.blocks import Block, Column, Table
+from orchestrator.reporting.blocks import Block, Column, Table, non_empty
 from orchestrator.reporting.common import finds_horizons, has_several_k, has_several_rows
 from orchestrator.reporting.depth_charts import against_dollars, against_tokens, cost_at_horizon, tokens_at_horizon
 from orchestrator.reporting.formats import DOLLARS, TOKENS
@@ -20,7 +20,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
         yield from filter(None, (against_tokens(board), against_dollars(board)))
         rows = [row for row in board.rows if row.horizon]
         figures = [Column("Output tokens", TOKENS, tokens_at_horizon), Column("Cost", DOLLARS, cost_at_horizon)]
-        known = [column for column in figures if any(map(column.value, rows))]
+        known = non_empty(figures, rows)
         if known:
             horizon = Column("Horizon (95% interval)", HORIZON, lambda row: ShownHorizon.of(row.horizon))
             yield Table.of(

@@ -7,15 +7,20 @@ from orchestrator.analysis.comparison import PLURALS, compare, later_first
 from orchestrator.analysis.design import design
 from orchestrator.analysis.horizon_ratios import HorizonRatio, horizon_ratios
 from orchestrator.analysis.results import Compared
-from orchestrator.reporting.blocks import Block, Column, Finding, Link, Table, link_to
+from orchestrator.reporting.blocks import Block, Column, Finding, Link, Table, link_to, varying
 from orchestrator.reporting.common import finds_horizons, has_several_rows
-from orchestrator.reporting.differences import SETTLED, WITHIN_NOISE, Conclusion, differences_table, times_as_deep
+from orchestrator.reporting.differences import (
+    MOST_CONCLUSIONS,
+    SETTLED,
+    WITHIN_NOISE,
+    Conclusion,
+    differences_table,
+    times_as_deep,
+)
 from orchestrator.reporting.formats import NAME, RATIO, TEXT, TIMES, Interval
 from orchestrator.reporting.section import Section, Subject
 from orchestrator.stats.intervals import SIGNIFICANT
 from orchestrator.units import grouped
-
-_MOST_CONCLUSIONS = 4
 
 
 def _blocks(subject: Subject) -> Iterator[Block]:
@@ -23,7 +28,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
     if choices.compared is None or choices.compared in get_args(Compared):
         yield from _paired(subject)
     ratios = horizon_ratios(results, choices.a, choices.b, compared=choices.compared)
-    if len(ratios) <= _MOST_CONCLUSIONS:
+    if len(ratios) <= MOST_CONCLUSIONS:
         yield from (
             Finding("ratio", figures) for figures in filter(None, (times_as_deep(results, row) for row in ratios))
         )
@@ -38,7 +43,7 @@ def _paired(subject: Subject) -> Iterator[Block]:
     overall = [row for row in found if row.all_k]
     if finds_horizons(subject):  # each row was asked at its own k, so it is their horizons that are compared
         overall = [row for row in overall if row.compared == "name_set"]
-    if len(overall) <= _MOST_CONCLUSIONS:
+    if len(overall) <= MOST_CONCLUSIONS:
         yield from (Finding("difference", Conclusion(row)) for row in overall)
     shown = [row for row in found if row.k is not None and choices.each_k] + overall
     for (dataset, compared), group in grouped(shown, lambda row: (row.dataset, row.compared)).items():
@@ -51,7 +56,7 @@ def _ratio_tables(found: list[HorizonRatio]) -> Iterator[Table]:
         columns = [
             Column("A", NAME, "a"),
             Column("B", NAME, "b"),
-            *(column for column in settings if len(set(map(column.value, group))) > 1),
+            *varying(settings, group),
             Column("A / B (95% interval)", RATIO, lambda row: Interval.of(row.ratio, row)),
         ]
         if any(row.cost_ratio for row in group):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from orchestrator.analysis.design import design
 from orchestrator.analysis.leaderboard import Board, BoardRow, boards
-from orchestrator.reporting.blocks import Block, Column, Table
+from orchestrator.reporting.blocks import Block, Column, Table, non_empty
 from orchestrator.reporting.common import has_several_k, has_several_rows, shared_samples_note
 from orchestrator.reporting.formats import COUNT, DOLLARS, SHARE, TIME, Interval
 from orchestrator.reporting.horizon_words import HORIZON, ShownHorizon
@@ -38,7 +38,7 @@ def _columns(board: Board) -> list[Column]:
         Column("Per 1,000 right", DOLLARS, _per_thousand_right),
         Column("Latency", TIME, "latency_median_ms"),
     ]
-    shown = [column for column in optional if any(map(column.value, board.rows))]
+    shown = non_empty(optional, board.rows)
     return [Column("Rank", COUNT, "rank"), *Names(board.rows).columns, *shown]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from orchestrator.analysis.design import design
-from orchestrator.analysis.horizons import horizons_apart
+from orchestrator.analysis.horizons import measured_horizons_apart
 from orchestrator.analysis.results import Results
 from orchestrator.analysis.rows import Accuracy, series_of
 from orchestrator.reporting.blocks import Block, Column, Table, link_to
@@ -24,7 +24,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
 
 
 def _table(results: Results, dataset: str, cells: list[Accuracy]) -> Table:
-    horizons = {series_of(row): ShownHorizon.of(row) for row in horizons_apart(results) if row.k_min < row.k_max}
+    horizons = {series: ShownHorizon.of(row) for series, row in measured_horizons_apart(results).items()}
     columns = Names(cells).columns
     if not design(results).finds_horizons:
         columns.append(accuracy_column(results))

@@ -10,7 +10,7 @@ from orchestrator.analysis.false_steps import THIRDS, Example, StepCounts, step_
 from orchestrator.analysis.results import Results
 from orchestrator.model.steps import Reasoning
 from orchestrator.reporting.blocks import Block, Column, Table, link_to
-from orchestrator.reporting.formats import COUNT, COUNT_OF, NAME, NUMBER, TEXT, ColumnType
+from orchestrator.reporting.formats import COUNT, COUNT_OF, FIGURE, NAME, NUMBER, TEXT
 from orchestrator.reporting.section import Section, Subject
 from orchestrator.units import grouped
 
@@ -70,7 +70,7 @@ def _table(results: Results, title: str, found: dict[rows.Series, StepCounts]) -
         [Column("Replies", NAME, "measure")],
         Column("Model", NAME, "model"),
         order=results.in_order(series.model for series in found),
-        figure=Column("Figure", ColumnType("figure", str), "figure"),
+        figure=Column("Figure", FIGURE, "figure"),
     )
 
 

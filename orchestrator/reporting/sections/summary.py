@@ -7,7 +7,7 @@ from functools import partial
 from orchestrator.analysis import rows
 from orchestrator.analysis.rows import series_of
 from orchestrator.analysis.truncation import losses
-from orchestrator.reporting.blocks import Block, Column, Table
+from orchestrator.reporting.blocks import Block, Column, Table, non_empty
 from orchestrator.reporting.common import accuracy_column, has_overall, over_all_k
 from orchestrator.reporting.formats import COUNT
 from orchestrator.reporting.names import Names
@@ -39,7 +39,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
             *(Column(name, COUNT, partial(lost_to, cause), {"outcome": "failed"}) for cause, name in _FAILURES.items()),
             Column("Unfinished", COUNT, "unfinished"),
         ]
-        shown = [column for column in optional if any(map(column.value, cells))]
+        shown = non_empty(optional, cells)
         caption = "All k together, on each row's own samples."
         if any(column.header in _FAILURES.values() for column in shown):
             caption += " Failed jobs include those whose prompt was too long or was filtered."

@@ -8,7 +8,7 @@ from orchestrator.analysis.trends import TrendPoint, has_trend, trend
 from orchestrator.reporting.blocks import Axis, Block, Caution, Chart, Column, Finding, Point, Table
 from orchestrator.reporting.common import ACCURACY, BARS
 from orchestrator.reporting.findings import Statement
-from orchestrator.reporting.formats import COUNT, NAME, TEXT, ColumnType, Interval, gap, share, steps
+from orchestrator.reporting.formats import COUNT, FIGURE, NAME, TEXT, Interval, gap, share, steps
 from orchestrator.reporting.section import Section, Subject
 from orchestrator.units import grouped, listing
 
@@ -18,7 +18,6 @@ _AXES = {
     "horizon": Axis("Horizon", "log"),
     "difference": Axis("Difference from the reference", "points"),
 }
-_FIGURE = ColumnType("figure", str)
 
 
 def _blocks(subject: Subject) -> Iterator[Block]:
@@ -64,7 +63,7 @@ def _change(series: list[TrendPoint], point: TrendPoint) -> str:
 def _columns(shown: list[TrendPoint]) -> list[Column]:
     columns = [
         Column("Date (UTC)", NAME, lambda point: _when(point.at)),
-        Column(f"{_AXES[shown[0].measure].title} (95% interval)", _FIGURE, _figure),
+        Column(f"{_AXES[shown[0].measure].title} (95% interval)", FIGURE, _figure),
         Column("Replies", COUNT, "calls"),
     ]
     if shown[0].kind == "check":
