@@ -50,7 +50,10 @@ def strongest_baselines(results: Results) -> dict[Place, Strongest]:
         levels = [row for row in unmeasured[dataset] if not row.all_k]
         best = {row.k: max(guessed.get((dataset, row.k), 0), row.accuracy) for row in levels}
         for row in unmeasured[dataset]:
-            accuracy = sum(best[each.k] * each.samples for each in levels) / row.samples if row.all_k else best[row.k]
+            if row.all_k:
+                accuracy = sum(best[each.k] * each.samples for each in levels) / row.samples
+            else:
+                accuracy = best[row.k]
             if accuracy > row.accuracy:
                 found[dataset, row.k, row.all_k] = Strongest(accuracy, "guessing from one sentence")
     return found
@@ -61,13 +64,12 @@ def rule_horizons(results: Results) -> dict[str, Horizon]:
     """The horizon of the measured rule, on each data set that has one, at the threshold that its models have."""
     thresholds = {row.dataset: row.threshold for row in horizons(results)}
     measured = results.db.execute("select * from measured_baselines_of(%s) order by dataset, k", [results.sweep.id])
-    return {
-        dataset: _horizon_of(
-            tuple(Level(row["k"], row["accuracy"], _FEWEST_MEASURED) for row in rows), thresholds[dataset]
-        )
-        for dataset, rows in grouped(measured, lambda row: row["dataset"]).items()
-        if dataset in thresholds
-    }
+    found = {}
+    for dataset, rows in grouped(measured, lambda row: row["dataset"]).items():
+        if dataset in thresholds:
+            levels = tuple(Level(row["k"], row["accuracy"], _FEWEST_MEASURED) for row in rows)
+            found[dataset] = _horizon_of(levels, thresholds[dataset])
+    return found
 
 
 def beats_rule(model: Horizon, rule: Horizon) -> bool:

@@ -49,7 +49,8 @@ def _at(row: BoardRow, k: int, reliable: float) -> AtDepth:
         and not (row.horizon.truncated or row.horizon.thought)
     ):
         fit = next(each.fit for each in fits(results) if series_of(each) == series)
-        (accuracy,), is_fitted = fit.accuracy_at([k]), True
+        (accuracy,) = fit.accuracy_at([k])
+        is_fitted = True
         is_backed = (row.horizon.ci_low or 0) >= k  # the horizon is surely deeper
     usd = usage(results, row).cost_at(k)
     return AtDepth(

@@ -103,13 +103,17 @@ def explore(results: Results, wanted: SampleFilter, offset: int, limit: int) -> 
     """The columns are those that the filter of `results` keeps."""
     _check(results, wanted)
     setups = design(results).setups
-    several_models = len({row.model for row in setups}) > 1
-    strategies = results.names("strategy")
+    # Disagreement is looked for within a team: the models under one strategy, or with one model, all its strategies.
+    teams = [0] * len(setups)
+    if len({row.model for row in setups}) > 1:
+        teams = [results.names("strategy").index(row.strategy) for row in setups]
     values: dict[str, Any] = {
         **vars(wanted),
-        **{"sweep": results.sweep.id, "offset": offset, "limit": limit, "setups": [row.id for row in setups]},
-        # Models disagree under one strategy. With one model, its strategies do.
-        "teams": [strategies.index(row.strategy) * several_models for row in setups],
+        "sweep": results.sweep.id,
+        "offset": offset,
+        "limit": limit,
+        "setups": [row.id for row in setups],
+        "teams": teams,
     }
     sample_tests = _sample_tests(results, wanted, values)
     job_tests = ["true"] if results.only.model or results.only.strategy else []  # it must have a job in some column
@@ -142,16 +146,17 @@ def explore(results: Results, wanted: SampleFilter, offset: int, limit: int) -> 
 def replies_to(results: Results, dataset: str, sample_id: str) -> JobPage:
     """In the order of the grid's columns."""
     query = "select id from samples where (sweep_id, dataset, sample_id) = (%s, %s, %s)"
-    found = (
-        storable(dataset + sample_id) and results.db.execute(query, [results.sweep.id, dataset, sample_id]).fetchone()
-    )
+    found = None
+    if storable(dataset + sample_id):
+        found = results.db.execute(query, [results.sweep.id, dataset, sample_id]).fetchone()
     setups = design(results).setups
     values = {"sweep": results.sweep.id, "ids": [found["id"]] if found else [], "setups": [row.id for row in setups]}
     with planned(results.db, "plan_by_keys"):
         cells = results.db.execute(_SQL["cells"], values).fetchall()
     if not cells:
         raise NotFoundError(f"Sweep '{results.sweep.name}' has no sample '{sample_id}' of '{dataset}'.")
-    ids = [job for cell in cells for job in cell["jobs"][: max(1, MOST_REPLIES_OF_A_SAMPLE // len(cells))]]
+    most_of_a_cell = max(1, MOST_REPLIES_OF_A_SAMPLE // len(cells))
+    ids = [job for cell in cells for job in cell["jobs"][:most_of_a_cell]]
     page = read_jobs(results.db, sum(len(cell["jobs"]) for cell in cells), ids)
     order = [(row.model, row.strategy) for row in setups]
     rows = sorted(page.rows, key=lambda row: (order.index((row["model"], row["strategy"])), row["repeat"]))
@@ -165,8 +170,11 @@ def _check(results: Results, wanted: SampleFilter) -> None:
     if len(wanted.search or "") > MAX_SEARCH_CHARACTERS:
         raise InputError(f"A search has at most {MAX_SEARCH_CHARACTERS} characters.")
     valid: dict[str, Sequence[str]] = {
-        **{"verdict": get_args(Verdict), "name_set": get_args(NameSet), "only": get_args(Only)},
-        **{"outcome": list(OUTCOMES), "wrong_kind": wrong_kind_names()},
+        "verdict": get_args(Verdict),
+        "name_set": get_args(NameSet),
+        "only": get_args(Only),
+        "outcome": list(OUTCOMES),
+        "wrong_kind": wrong_kind_names(),
         "facet": [f"{row.facet}={row.value}" for row in results.facet_values()] if wanted.facet else [],
     }
     for name, known in valid.items():

@@ -56,7 +56,8 @@ class StepCounts:
         self.wrong_only_at_the_answer += is_wrong and bool(job["false_step_is_answer"])
         cause = job["false_step_cause"] or ""
         self.causes[cause] += 1
-        self.thirds[THIRDS[3 * (2 * number - 1) // (2 * len(steps))]] += 1
+        third = 3 * (2 * number - 1) // (2 * len(steps))  # in which the middle of the step lies
+        self.thirds[THIRDS[third]] += 1
         self.spans[job["false_step_span"] or 0] += 1
         if len(self.examples) < _EXAMPLES and not job["false_step_is_answer"]:
             claim, instead = job["false_step"] or "", job["false_step_instead"] or ""

@@ -35,7 +35,8 @@ def horizon_ratios(
         found = [row for row in _of_rows(results) if compared in (None, row.compared)]
     else:
         found = _of_values(results, compared or "")
-    named = [row for row in found if {a, b} - {None} <= {row.a, row.b}]
+    names = {name for name in (a, b) if name is not None}
+    named = [row for row in found if names <= {row.a, row.b}]
     return [inverted(row) if row.b == a or row.a == b else row for row in named]
 
 

@@ -140,12 +140,12 @@ def check_filter(db: Connection, name: str, only: Filter | None) -> None:
         known = _CLOSED_VALUES.get(column)
         if column in ("account", "provider_model"):
             known = [row[column] for row in db.execute(_SQL["servers"], {"sweep": results.sweep.id})]
-        for value in values if known is not None else ():
-            if value not in (known or ()):
-                valid = listing(dict.fromkeys(known or ()))
-                raise InputError(
-                    f"There is no {column} '{value}'.{suggestion(value, known or ())} It is one of: {valid}."
-                )
+        if known is None:
+            continue
+        for value in values:
+            if value not in known:
+                valid = listing(dict.fromkeys(known))
+                raise InputError(f"There is no {column} '{value}'.{suggestion(value, known)} It is one of: {valid}.")
 
 
 def stream_jobs(

@@ -93,9 +93,10 @@ class Results:
         self.sweep = find_sweep(db, name)
         self.only = only or Filter()
         self._kept: dict[tuple[object, ...], Any] = {}
-        for column, names in self.only.wanted().items() if checked else ():
-            for name in names:
-                self.require(column, name)
+        if checked:
+            for column, names in self.only.wanted().items():
+                for value in names:
+                    self.require(column, value)
 
     def kept(self, key: tuple[object, ...], read: Callable[[], Kept]) -> Kept:
         if key not in self._kept:

@@ -53,12 +53,14 @@ def split_by(results: Results, by: str) -> Breakdown:
 
 def predicted_from_k(results: Results, cells: list[rows.Accuracy]) -> dict[rows.Accuracy, float]:
     """For each part's figure over all k: what it would be if the model's accuracy depended on k alone."""
-    at_k = {(row.model, row.dataset, row.strategy, row.k): row.accuracy for row in results.accuracy() if not row.all_k}
+    accuracy_at = {(rows.series_of(row), row.k): row.accuracy for row in results.accuracy() if not row.all_k}
     predicted: dict[rows.Accuracy, float] = {}
     apart = results.servers_apart()
     scored = (row for row in cells if row.samples and row.model not in apart)
-    for (*series, _), group in grouped(scored, lambda row: (row.model, row.dataset, row.strategy, row.part)).items():
-        levels = [row for row in group if not row.all_k]
-        total = sum(row.samples * (at_k.get((series[0], series[1], series[2], row.k)) or 0) for row in levels)
-        predicted |= {row: total / sum(level.samples for level in levels) for row in group if row.all_k}
+    for (series, _), group in grouped(scored, lambda row: (rows.series_of(row), row.part)).items():
+        at_each_k = [row for row in group if not row.all_k]
+        expected_right = sum(row.samples * (accuracy_at.get((series, row.k)) or 0) for row in at_each_k)
+        for row in group:
+            if row.all_k:
+                predicted[row] = expected_right / sum(each.samples for each in at_each_k)
     return predicted

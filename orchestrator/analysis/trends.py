@@ -114,15 +114,19 @@ def _read(db: Connection, name: str) -> list[TrendPoint]:
 def _of_run(results: Results, name: str, run: Mapping[str, Any]) -> Iterator[TrendPoint]:
     is_search = design(results).finds_horizons
     figures: list[tuple[Any, float | None, float | None, float | None, int]] = []
-    for horizon in horizons(results) + horizons_apart(results) if is_search else ():
-        low = horizon.ci_low or (horizon.k_max if horizon.bound == "above" else None)
-        high = horizon.ci_high or (horizon.k_min if horizon.bound == "below" else None)
-        figures.append((horizon, horizon.horizon, low, high, horizon.calls))
-    for cell in () if is_search else results.every_accuracy():
-        if cell.all_k and cell.done:
-            is_floor = truncation(results).marks(cell)
-            ends = (None, cell.accuracy, None) if is_floor else (cell.accuracy, cell.ci_low, cell.ci_high)
-            figures.append((cell, *ends, cell.done))
+    if is_search:
+        for found in horizons(results) + horizons_apart(results):
+            low = found.ci_low or (found.k_max if found.bound == "above" else None)
+            high = found.ci_high or (found.k_min if found.bound == "below" else None)
+            figures.append((found, found.horizon, low, high, found.calls))
+    else:
+        for cell in results.every_accuracy():
+            if not (cell.all_k and cell.done):
+                continue
+            if truncation(results).marks(cell):  # its accuracy is only a floor
+                figures.append((cell, None, cell.accuracy, None, cell.done))
+            else:
+                figures.append((cell, cell.accuracy, cell.ci_low, cell.ci_high, cell.done))
     for series, value, low, high, calls in figures:
         served = {row.served_model for row in results.origins() if row.model == series.model and row.served_model}
         yield TrendPoint(

@@ -176,7 +176,8 @@ def _informative_pairs(versions: list[RowPair], scored_rows: list[ScoredRow]) ->
         for _, theirs in reused
         if (ours.overall.model, ours.overall.dataset) == (theirs.overall.model, theirs.overall.dataset)
     ]
-    return added + [pair for pair in versions if pair not in reused] or versions
+    informative = added + [pair for pair in versions if pair not in reused]
+    return informative or versions
 
 
 def _reuses(ours: ScoredRow, theirs: ScoredRow) -> bool:

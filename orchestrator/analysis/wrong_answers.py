@@ -60,7 +60,10 @@ def wrong_kinds(results: Results) -> list[WrongKind]:
     found = []
     for (dataset, strategy, model, kind), tally in sorted(tallies.items()):
         compared = sum(tally.random.values())
-        for name in (*sortable[kind].kinds, *([ABSTAINED] if tally.found[ABSTAINED] else []), OTHER):
+        names = list(sortable[kind].kinds)
+        if tally.found[ABSTAINED]:
+            names.append(ABSTAINED)
+        for name in (*names, OTHER):
             share = tally.found[name] / tally.found.total()
             by_chance = tally.random[name] / compared if compared else None
             found.append(WrongKind(model, dataset, strategy, kind, name, tally.found[name], share, by_chance))

@@ -52,10 +52,11 @@ class Rows(list[Row]):
 
         columns = [name for name, value in vars(self[0]).items() if not isinstance(value, list)] if self else []
         lines = [line("td", [getattr(row, name) for name in columns]) for row in self[:_SHOWN_ROWS]]
-        notes = [f"The first {_SHOWN_ROWS} of {len(self):,} rows."] * (len(self) > _SHOWN_ROWS) + self.cautions
-        return f"<table>{line('th', columns)}{''.join(lines)}</table>" + "".join(
-            f"<p>{html.escape(note)}</p>" for note in notes
-        )
+        notes = list(self.cautions)
+        if len(self) > _SHOWN_ROWS:
+            notes.insert(0, f"The first {_SHOWN_ROWS} of {len(self):,} rows.")
+        table = f"<table>{line('th', columns)}{''.join(lines)}</table>"
+        return table + "".join(f"<p>{html.escape(note)}</p>" for note in notes)
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,7 @@ def save_eval_records(records: list[EvalRecord], path: Path) -> list[Path]:
 
 def accuracy_by(results: Results, by: str | None) -> list[rows.Accuracy]:
     """By k, by a built-in split under its name in the views, or by whatever `results --by` takes."""
-    is_facet = any(row.facet == by for row in results.facet_values()) if by == "label" else False
+    is_facet = by == "label" and any(row.facet == by for row in results.facet_values())
     if by is None or (by in get_args(Split) and not is_facet):
         return results.accuracy(cast(Split | None, by))
     return split_by(results, by).cells

@@ -60,9 +60,10 @@ def save_account(name: str, draft: AccountDraft) -> AccountSpec:
         raise InputError("Paste a key. The one that an account had is not kept when its address changes.")
     account = account.model_copy(update={"key_env": tuple(variables)})
     _write(accounts | {name: account})
-    for variable in accounts[name].key_env if name in accounts else ():
-        if variable not in variables:
-            forget_key(variable)
+    if name in accounts:
+        for variable in accounts[name].key_env:
+            if variable not in variables:
+                forget_key(variable)
     return account
 
 

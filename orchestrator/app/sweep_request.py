@@ -74,11 +74,12 @@ def sweep_mapping(request: SweepRequest, accounts: Mapping[str, AccountSpec]) ->
     inline = {
         name: each.model_dump(mode="json", exclude_defaults=True) for name, each in accounts.items() if name in used
     }
-    batching = [name for name in inline if accounts[name].preset.batches]
-    if request.batch and not batching:
-        raise InputError("No account of these models has a batch API.", "batch")
-    for name in batching if request.batch else ():
-        inline[name]["batch"] = True
+    if request.batch:
+        batching = [name for name in inline if accounts[name].preset.batches]
+        if not batching:
+            raise InputError("No account of these models has a batch API.", "batch")
+        for name in batching:
+            inline[name]["batch"] = True
     fields = {name: value for name, value in fields.items() if name not in ("model_params", "batch")}
     return {"name": request.name, "accounts": inline, **fields}
 
@@ -93,10 +94,10 @@ def request_of(spec: Mapping[str, Any]) -> SweepRequest:
     fields["batch"] = any(account.get("batch") for account in spec.get("accounts", {}).values())
     fields["datasets"] = [each | {"source": as_offered(each["source"])} for each in spec.get("datasets", [])]
     if "strategies" in spec:
-        is_plain = [isinstance(each, dict) and set(each) == {"name"} for each in spec["strategies"]]
-        fields["strategies"] = [
-            each["name"] if plain else each for each, plain in zip(spec["strategies"], is_plain, strict=True)
-        ]
+        fields["strategies"] = []
+        for strategy in spec["strategies"]:
+            has_only_a_name = isinstance(strategy, dict) and set(strategy) == {"name"}
+            fields["strategies"].append(strategy["name"] if has_only_a_name else strategy)
     if isinstance(spec.get("metrics"), dict) and not any(spec["metrics"].values()):
         fields["metrics"] = list(spec["metrics"])
     try:

@@ -93,7 +93,8 @@ def leaderboard(
             }
             print_json({"sweeps": list(dict.fromkeys(names)), **rows, "cautions": ranking_cautions(subject)})
         else:
-            print_in_full(subject, asked_for(subject, *(["at_depth"] if at else ["verdict", "leaderboard", "servers"])))
+            sections = ["at_depth"] if at else ["verdict", "leaderboard", "servers"]
+            print_in_full(subject, asked_for(subject, *sections))
 
 
 def _save_frontier(subject: "Subject", path: Path) -> None:

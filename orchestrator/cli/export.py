@@ -86,7 +86,9 @@ def _export_rows(name: str, only: "Filter", form: str, output: Path | None, *, e
     from orchestrator.units import counted
 
     with database() as db, read_results(db, name, only) as found:
-        coverage, (unreplied, _), corrections = found.coverage(), found.failures(), len(found.corrections())
+        coverage = found.coverage()
+        unreplied, _ = found.failures()
+        corrections = len(found.corrections())
         unfinished = coverage.unfinished
         unchecked = 0 if steps else count_long_replies(found)
         if only.wanted():

@@ -44,7 +44,8 @@ def status(
                 rows = [each.as_json(TERMINAL) for each in found]
                 print_json(rows[0] if name else rows)
             else:
-                print(_CLEAR_SCREEN if watch and sys.stdout.isatty() else "", end="")
+                if watch and sys.stdout.isatty():
+                    print(_CLEAR_SCREEN, end="")
                 _print_statuses(db, found, in_detail=bool(name))
             if not watch or all(each.state in ("finished", "cancelled") for each in found):
                 return
@@ -134,8 +135,10 @@ def _print_statuses(db: "Connection", found: list["SweepStatus"], in_detail: boo
             print_table(each.models, {"model": lambda row: row.model, **counts})
             _print_batches(each)
             print_findings(each)
-            lines += [f"{each.unjudged:,} replies have a program still to run."] if each.unjudged else []
-            lines += [f"{each.unmeasured:,} replies have similarities still to measure."] if each.unmeasured else []
+            if each.unjudged:
+                lines.append(f"{each.unjudged:,} replies have a program still to run.")
+            if each.unmeasured:
+                lines.append(f"{each.unmeasured:,} replies have similarities still to measure.")
             lines += failure_lines(db, each)
         for line in lines:
             print(plain(line if in_detail else f"{each.name}: {line}"))

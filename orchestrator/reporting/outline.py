@@ -157,10 +157,10 @@ class _CautionPlacer:
             name = "panel" if any(point.panel for point in block.points) else "row"
             by_name = grouped(block.points, lambda point: getattr(point, name))
             marks = {key: self._marks((point.link for point in its), entry) for key, its in by_name.items() if key}
-            points = [
-                replace(point, **{name: getattr(point, name) + marks.get(getattr(point, name), "")})
-                for point in block.points
-            ]
+            points = []
+            for point in block.points:
+                text = getattr(point, name)
+                points.append(replace(point, **{name: text + marks.get(text, "")}))
             return replace(block, points=points)
         if not any(heading.is_figure for heading in block.headings):
             return block

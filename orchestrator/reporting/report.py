@@ -41,16 +41,16 @@ class Report:
 
     @property
     def title(self) -> str:
-        models = list(
-            dict.fromkeys(
-                variants(results)[setup.model].base for results in self._sweeps for setup in design(results).setups
-            )
-        )
-        datasets = sorted({shape.name for results in self._sweeps for shape in design(results).datasets})
+        models: dict[str, None] = {}
+        for results in self._sweeps:
+            for setup in design(results).setups:
+                models[variants(results)[setup.model].base] = None
         if not models:
             return in_words([results.sweep.name for results in self._sweeps])
+        datasets = sorted({shape.name for results in self._sweeps for shape in design(results).datasets})
         who = " against ".join(models) if len(models) <= _MODELS_IN_TITLE else counted(len(models), "model")
-        return f"{who} on {' and '.join(datasets) if len(datasets) <= 2 else counted(len(datasets), 'data set')}"
+        what = " and ".join(datasets) if len(datasets) <= 2 else counted(len(datasets), "data set")
+        return f"{who} on {what}"
 
     @property
     def scope(self) -> str:

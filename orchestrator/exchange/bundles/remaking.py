@@ -96,7 +96,9 @@ class Remaker:
         self.faults += [f"It does not list the data set '{name}'." for name in wanted]
 
     def _load_strategies(self) -> None:
-        for entry in self._bundle.outline.strategies if self.datasets else ():
+        if not self.datasets:
+            return
+        for entry in self._bundle.outline.strategies:
             try:
                 spec = StrategySpec.model_validate(entry)
             except ValidationError:

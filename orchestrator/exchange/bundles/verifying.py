@@ -246,7 +246,9 @@ def _same(recorded: object, recomputed: object) -> bool:
 
 def _worded(judged: Judgement) -> str:
     answer = "" if judged.extracted is None else f" ({judged.extracted!r:.200})"
-    return f"{judged.outcome}{answer}{', reversed' * judged.reversed}"
+    if judged.reversed:
+        answer += ", reversed"
+    return f"{judged.outcome}{answer}"
 
 
 def _worded_now(judged: Judged) -> str:

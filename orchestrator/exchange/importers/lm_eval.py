@@ -131,7 +131,7 @@ def _replies(record: Document, found: Found) -> Iterator[tuple[Cells, Reply]]:
     asked = next((turn["content"] for turn in reversed(messages) if turn["role"] == "user"), prompt)
     own = row["doc"] if is_ours(row["doc"]) else None
     cells = as_question(own) if own else _question(row, asked)
-    metric = next(name for name in (*row.get("metrics", ()), *_USUAL_METRICS, "") if name in row or not name)
+    metric = next((name for name in (*row.get("metrics", ()), *_USUAL_METRICS) if name in row), "")
     verdict = verdict_of(row.get(metric))
     key = f"lm-eval {row['doc_id']}"
     possible = digests(prompt_settings(messages, map(str, row["doc"].values())))
@@ -190,11 +190,8 @@ def _question(row: dict[str, Any], asked: str) -> Cells:
         choices = names.first_of(names.CHOICES, doc)
         if choices:
             cells["choices"] = doc[choices]
-        elif not story:
-            # Options, or a story, under some other name are in the prompt.
-            cells["question"] = (
-                asked if len(doc.keys() - {"question", "k", *names.IDS, *names.ANSWERS}) else doc["question"]
-            )
+        elif not story and doc.keys() - {"question", "k", *names.IDS, *names.ANSWERS}:
+            cells["question"] = asked  # options, or a story, under some other name are in the prompt
     if str(doc.get("k")).removesuffix(".0").isdecimal():
         cells["k"] = doc["k"]
     own_id = names.first_of(names.IDS, doc)

@@ -68,7 +68,8 @@ def read(file: DataFile, options: QuestionOptions, dataset: str, model: str | No
         messages = _messages(values)
         possible = {name: value for name, value in cells.items() if name not in names.PARTS_OF_A_PROBLEM}
         possible |= prompt_settings(messages, map(str, cells.values()))
-        possible |= {"max_tokens": job["params"].get("max_tokens")} if "max_tokens" in job["params"] else {}
+        if "max_tokens" in job["params"]:
+            possible["max_tokens"] = job["params"]["max_tokens"]
         reply = Reply(row.where, job, messages, _count(values, "repeat") or 0, possible_settings=digests(possible))
         found.add(options.name or row_values.text(values, "dataset") or dataset, table.name, cells, reply)
     for questions in found.tables.values():
@@ -137,9 +138,8 @@ def _reply_columns(table: Table, options: QuestionOptions) -> dict[str, str]:
     columns = {part: names.first_of(spellings, free) for part, spellings in _NAMES.items()}
     if columns["response"] is None:
         raise InputError(f"There is no 'response' column apart from the question's. {_ADVICE}", table.name)
-    return {part: column for part, column in columns.items() if column} | {
-        part: part for part in _PLAIN if part in free
-    }
+    found = {part: column for part, column in columns.items() if column}
+    return found | {part: part for part in _PLAIN if part in free}
 
 
 def _job(row: Row, model: str | None, strategy: str | None, mark: DecimalMark | None) -> dict[str, Any]:

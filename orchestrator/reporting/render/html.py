@@ -52,9 +52,8 @@ def page_of(report: Report) -> HtmlPage:
     detail: dict[str, list[ShownSection]] = {}
     for part in with_cautions(report.subject, parts):
         # A caution whose rows have no place comes last, with no table or chart. It may not be folded away.
-        if part.entry.level != "detail" or not (
-            part.has(Table) or part.has(Chart) or part.entry.section.topic == "method"
-        ):
+        can_be_folded = part.has(Table) or part.has(Chart) or part.entry.section.topic == "method"
+        if part.entry.level != "detail" or not can_be_folded:
             opening.append(_shown(part))
         else:
             detail.setdefault(part.entry.section.topic, []).append(_shown(part))

@@ -19,37 +19,14 @@ _BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _MINUS = re.compile(r"(?<![^\s(\[])-(?=[\d.]|\s[A-Z]\b)")
 _MACRO = re.compile(r"\\([A-Za-z]+)")
 # Any other text macro needs a package, or is set in a font that pdflatex may have only as a bitmap (Type 3).
-_PLAIN_MACROS = {
-    *("ensuremath", "H", "c", "d", "b", "k", "r", "u", "v", "i", "j", "l", "L", "o", "O", "ae", "AE", "oe", "OE"),
-    *("aa", "AA", "ss", "textendash", "textemdash", "textellipsis", "textexclamdown", "textquestiondown"),
-    *(
-        "textquoteleft",
-        "textquoteright",
-        "textquotedblleft",
-        "textquotedblright",
-        "pm",
-        "times",
-        "leq",
-        "geq",
-        "approx",
-    ),
-    *(
-        "alpha",
-        "beta",
-        "gamma",
-        "delta",
-        "lambda",
-        "mu",
-        "pi",
-        "sigma",
-        "tau",
-        "phi",
-        "omega",
-        "Delta",
-        "Sigma",
-        "Omega",
-    ),
-}
+_PLAIN_MACROS = set(
+    """
+    ensuremath H c d b k r u v i j l L o O ae AE oe OE aa AA ss
+    textendash textemdash textellipsis textexclamdown textquestiondown
+    textquoteleft textquoteright textquotedblleft textquotedblright pm times leq geq approx
+    alpha beta gamma delta lambda mu pi sigma tau phi omega Delta Sigma Omega
+    """.split()  # noqa: SIM905
+)
 _OURS = {
     **{character: f"{{{character}}}" for character in "[]*"},  # these would be read as options of a row's \\
     **{character: f"\\{character}" for character in "&%#_"},

@@ -39,7 +39,8 @@ def block_lines(block: Block, columns: int) -> Iterator[str]:
         yield from wrapped(block.caption)
     else:
         for number, table in enumerate(as_tables(block) if isinstance(block, Chart) else [block]):
-            yield from [""] if number else []
+            if number:
+                yield ""
             yield from wrapped(table.title)
             yield from _records(table) if table.as_records else _grids(table, columns)
             yield from wrapped(table.caption)
@@ -67,16 +68,16 @@ def _grids(table: Table, columns: int) -> Iterator[str]:
         for header, width in zip(table.headers, widths, strict=True)
     ]
     widths = [max(width, *map(cell_len, header)) for header, width in zip(headers, widths, strict=True)]
-    for number, group in enumerate(
-        column_groups([width + len(_GAP) for width in widths], table.key_columns, columns + 2)
-    ):
+    groups = column_groups([width + len(_GAP) for width in widths], table.key_columns, columns + len(_GAP))
+    for number, group in enumerate(groups):
 
         def line(cells: Sequence[str], group: list[int] = group) -> str:
             return _GAP.join(_padded(cells[at], widths[at], table.headings[at].is_figure) for at in group).rstrip()
 
         height = max(len(headers[place]) for place in group)
         stacked = [[""] * (height - len(header)) + header for header in headers]
-        yield from [""] if number else []
+        if number:
+            yield ""
         yield from (line([header[level] for header in stacked]) for level in range(height))
         yield line(["-" * width for width in widths])
         yield from map(line, rows)

@@ -75,7 +75,9 @@ def _tables(subject: Subject, split: Breakdown) -> Iterator[Block]:
     def link(row: rows.Accuracy) -> Link:
         if is_facet:
             return _facet_link(split.field, row)
-        return link_to(row, **({_FILTERS[split.field]: row.part} if split.field in _FILTERS else {}))
+        if split.field in _FILTERS:
+            return link_to(row, **{_FILTERS[split.field]: row.part})
+        return link_to(row)
 
     if has_overall(subject):
         by_dataset = over_all_k(split.cells)

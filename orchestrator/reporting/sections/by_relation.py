@@ -34,9 +34,9 @@ def _blocks(subject: Subject) -> Iterator[Block]:
         by_label = grouped(cells, lambda row: row.part or "")
         labels = sorted(by_label, key=lambda label: (-max(row.samples for row in by_label[label]), label))
         shown = [row for label in labels[:_MOST_LABELS] for row in by_label[label]]
-        cut = (
-            f" The {_MOST_LABELS} commonest of {len(labels):,} labels are shown." if len(labels) > _MOST_LABELS else ""
-        )
+        cut = ""
+        if len(labels) > _MOST_LABELS:
+            cut = f" The {_MOST_LABELS} commonest of {len(labels):,} labels are shown."
         noun = "relation" if shapes[dataset].has_closed_kind else "label"
         names = Names(cells)
         plain = [accuracy_point(results, row, _link(row), panel=names(row), row=row.part) for row in shown]

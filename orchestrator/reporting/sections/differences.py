@@ -29,9 +29,9 @@ def _blocks(subject: Subject) -> Iterator[Block]:
         yield from _paired(subject)
     ratios = horizon_ratios(results, choices.a, choices.b, compared=choices.compared)
     if len(ratios) <= MOST_CONCLUSIONS:
-        yield from (
-            Finding("ratio", figures) for figures in filter(None, (times_as_deep(results, row) for row in ratios))
-        )
+        for row in ratios:
+            if figures := times_as_deep(results, row):
+                yield Finding("ratio", figures)
     yield from _ratio_tables(ratios)
 
 

@@ -66,11 +66,10 @@ def _tasks(results: Results) -> Iterator[str]:
             continue
         what = f" ({source.description})" if source else ""
         instructions = in_words([f'"{KINDS[kind].task}"' for kind in shape.kinds if kind in KINDS])
-        yield (
-            f"The task of {shape.name}{what} is: {instructions}"
-            if instructions
-            else f"The data are {shape.name}{what}."
-        )
+        if instructions:
+            yield f"The task of {shape.name}{what} is: {instructions}"
+        else:
+            yield f"The data are {shape.name}{what}."
         if shape.ks:
             yield _K
 

@@ -87,7 +87,10 @@ def _by_horizon(board: Board) -> Iterator[Finding]:
     for row in board.rows:
         if row.horizon:
             depth = _depth(row, names)
-            (lacking if board.ranked_figure(row) is None else measured).append(depth)
+            if board.ranked_figure(row) is None:
+                lacking.append(depth)
+            else:
+                measured.append(depth)
     if measured:
         second = measured[1] if len(measured) > 1 else None
         best = findings.BestHorizon(board.dataset, measured[0], second, _unsettled(board, names), len(board.rows))
@@ -146,8 +149,10 @@ def _efforts(subject: Subject) -> Iterator[Finding]:
         return
     results = subject.results
     steps = effort_steps(results)
+    if len(steps) > _MOST_EFFORT_STEPS:
+        return
     names = Names.of(results)
-    for lower, higher in steps if len(steps) <= _MOST_EFFORT_STEPS else ():
+    for lower, higher in steps:
         for row in horizon_ratios(results, higher.model, lower.model, compared="model"):
             figures = times_as_deep(results, row)
             if figures and row.strategy == higher.strategy:

@@ -8,21 +8,7 @@ from orchestrator.web.pages.widgets import Text, box, folded, grid, notice
 
 
 def show_estimate(plan: Plan) -> None:
-    ceilings = [model.max_cost_usd for model in plan.models if model.max_cost_usd is not None]
-    at_most = f"{dollars(sum(ceilings))} at most" if len(ceilings) == len(plan.models) else "no ceiling on tokens"
-    if plan.calls < plan.jobs:
-        at_most = f"for {counted(plan.calls, 'call')}"
-    ks = sorted({cell.k for cell in plan.cells if cell.k is not None})
-    of_k = f"k from {ks[0]:,} to {ks[-1]:,}" if ks and plan.is_likely else f"k = {listing(ks)}"
-    figures = {
-        "Jobs": (f"{plan.jobs:,}", of_k if ks else counted(len(plan.models), "model")),
-        "Likely cost": ("unknown", "prices are missing")
-        if plan.calls_cost_usd is None
-        else (dollars(plan.calls_cost_usd), at_most),
-        "Time": (duration(plan.calls_seconds), "at least, by the limits")
-        if plan.calls_seconds
-        else ("unknown", "no limit sets it"),
-    }
+    figures = {"Jobs": _jobs(plan), "Likely cost": _cost(plan), "Time": _time(plan)}
     with box("line").style("align-items: flex-start"):
         for label, (figure, remark) in figures.items():
             with box("fill").style("flex-basis: 90px"):
@@ -41,8 +27,8 @@ def show_estimate(plan: Plan) -> None:
             likely += f" calls and {dollars(plan.until.likely_usd_low)} to {dollars(plan.until.likely_usd_high)}"
         else:
             likely += " calls"
-        at_most = "The jobs" if plan.is_likely else "These"
-        Text(f"{at_most} are the most that it can take. It is likely to stop after {likely}.", "small")
+        what = "The jobs" if plan.is_likely else "These"
+        Text(f"{what} are the most that it can take. It is likely to stop after {likely}.", "small")
     for change in plan.changes:
         jobs = counted(change.jobs, "job")
         if change.action == "reuse":
@@ -58,3 +44,34 @@ def show_estimate(plan: Plan) -> None:
     for strategy, prompt in plan.sample_prompts.items():
         with folded(f"A prompt of {strategy}", opened=strategy not in BUILT_IN_STRATEGIES):
             Text(prompt, "code").props("tabindex=0")
+
+
+def _jobs(plan: Plan) -> tuple[str, str]:
+    """A figure, and the remark under it. `_cost` and `_time` give the same."""
+    ks = sorted({cell.k for cell in plan.cells if cell.k is not None})
+    if not ks:
+        remark = counted(len(plan.models), "model")
+    elif plan.is_likely:
+        remark = f"k from {ks[0]:,} to {ks[-1]:,}"
+    else:
+        remark = f"k = {listing(ks)}"
+    return f"{plan.jobs:,}", remark
+
+
+def _cost(plan: Plan) -> tuple[str, str]:
+    if plan.calls_cost_usd is None:
+        return "unknown", "prices are missing"
+    ceilings = [model.max_cost_usd for model in plan.models if model.max_cost_usd is not None]
+    if plan.calls < plan.jobs:
+        remark = f"for {counted(plan.calls, 'call')}"
+    elif len(ceilings) == len(plan.models):
+        remark = f"{dollars(sum(ceilings))} at most"
+    else:
+        remark = "no ceiling on tokens"
+    return dollars(plan.calls_cost_usd), remark
+
+
+def _time(plan: Plan) -> tuple[str, str]:
+    if not plan.calls_seconds:
+        return "unknown", "no limit sets it"
+    return duration(plan.calls_seconds), "at least, by the limits"

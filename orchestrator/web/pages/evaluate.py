@@ -52,10 +52,12 @@ def evaluate(request: Request, source: str | None = None, clone: str | None = No
         if source in (None, quick_sweep.DEFAULT_SELECTION["source"]):
             first |= {"datasets": [dict(quick_sweep.DEFAULT_SELECTION)], "until": {"horizon": quick_sweep.PRECISION}}
         if extend or clone:
-            first = request_of(find_sweep(db, extend or clone or "").spec).model_dump(
-                mode="json", exclude_defaults=True
-            )
-            first |= {"name": extend} if extend else {"name": f"{clone}-2", "reuse": first.get("reuse") or True}
+            stored = find_sweep(db, extend or clone or "")
+            first = request_of(stored.spec).model_dump(mode="json", exclude_defaults=True)
+            if extend:
+                first["name"] = extend
+            else:
+                first |= {"name": f"{clone}-2", "reuse": first.get("reuse") or True}
         corrections = len(Results(db, clone).corrections()) if clone and not first.get("until") else 0
         return summaries, first, corrections
 

@@ -63,13 +63,15 @@ class Panel(ui.element):
                     value = await to_thread.run_sync(fetch)
                     if not self.is_gone:
                         with self:
-                            if drawn != (drawn := shape(value)):
+                            before, drawn = drawn, shape(value)
+                            if drawn != before:
                                 self.clear()
                                 update = show(value)
                             elif update:
                                 update(value)
                 except Exception as error:
-                    if drawn != (drawn := str(error)):
+                    before, drawn = drawn, str(error)
+                    if drawn != before:
                         self._fail(error)
                 await asyncio.sleep(every_s)
 

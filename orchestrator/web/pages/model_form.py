@@ -56,4 +56,4 @@ class ModelForm:
         like = {key: value for key, value in next(iter(rows.values()), {}).items() if key != "effort"} | {"name": name}
         with_efforts = [rows.get(effort) or like | {"effort": effort} for effort in self._efforts.value]
         without = [rows["None"]] if self._is_edit and "None" in rows else []  # or its replies would leave
-        return without + with_efforts or [like]
+        return (without + with_efforts) or [like]

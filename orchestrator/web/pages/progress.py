@@ -13,7 +13,6 @@ from orchestrator.dispatch.status import SweepStatus
 from orchestrator.errors import InputError
 from orchestrator.reporting.stopping_words import progress_words, rest_words
 from orchestrator.store import control
-from orchestrator.store.findings import Until
 from orchestrator.sweeps.accounts import Amount
 from orchestrator.units import counted, dollars, duration, rate
 from orchestrator.web.addresses import url
@@ -123,25 +122,30 @@ def _share(status: SweepStatus) -> float:
     return (status.done + status.failed) / max(status.total, 1)
 
 
-def _saved(until: Until) -> str | None:
-    return None if until.finds_horizons else f"{until.ceiling - until.asked:,} saved"
-
-
 def _in_words(status: SweepStatus) -> str:
-    words = [
-        f"{status.done:,} of {counted(status.total, 'job')} done",
-        status.until and status.state != "finished" and progress_words(status.until),
-        status.until and status.state == "finished" and _saved(status.until),
-        status.failed and f"{status.failed:,} failed",
-        status.unjudged and f"{status.unjudged:,} to judge",
-        status.unmeasured and not status.unreplied and f"{status.unmeasured:,} to measure for similarity",
-        status.jobs_per_s and rate(status.jobs_per_s),
-        status.seconds_left and f"about {duration(status.seconds_left)} left",
-        status.spent_usd and f"{dollars(status.spent_usd)} spent",
-        status.until and rest_words(status.until),
-        status.budget_usd is not None and f"budget {dollars(status.budget_usd)}",
-    ]
-    return " · ".join(word for word in words if isinstance(word, str))
+    words = [f"{status.done:,} of {counted(status.total, 'job')} done"]
+    until = status.until
+    if until and status.state != "finished":
+        words.append(progress_words(until))
+    elif until and not until.finds_horizons:
+        words.append(f"{until.ceiling - until.asked:,} saved")
+    if status.failed:
+        words.append(f"{status.failed:,} failed")
+    if status.unjudged:
+        words.append(f"{status.unjudged:,} to judge")
+    if status.unmeasured and not status.unreplied:
+        words.append(f"{status.unmeasured:,} to measure for similarity")
+    if status.jobs_per_s:
+        words.append(rate(status.jobs_per_s))
+    if status.seconds_left:
+        words.append(f"about {duration(status.seconds_left)} left")
+    if status.spent_usd:
+        words.append(f"{dollars(status.spent_usd)} spent")
+    if until and (rest := rest_words(until)):
+        words.append(rest)
+    if status.budget_usd is not None:
+        words.append(f"budget {dollars(status.budget_usd)}")
+    return " · ".join(words)
 
 
 def _controls(status: SweepStatus) -> None:

@@ -71,21 +71,22 @@ def _texts(row: JobRow, case: Case, false_step: Step | None) -> None:
 
 
 def measurements(row: JobRow) -> None:
+    figures = [name for name in (row["dataset"], row["account"], row["served_model"]) if name]
+    if row["reused_from"]:
+        figures.append(f"reused from {row['reused_from']}")
+    if row["imported_from"]:
+        figures.append(f"imported from {row['imported_from']}")
+    if row["latency_ms"] is not None:
+        figures.append(response_time(row["latency_ms"]))
+    if row["output_tokens"] is not None:
+        figures.append(f"{row['input_tokens']} tokens in, {row['output_tokens']} out")
+    if row["truncated"]:
+        figures.append("met the token limit")
     measured = dict(row)
-    figures = [
-        row["dataset"],
-        row["account"],
-        row["served_model"],
-        row["reused_from"] and f"reused from {row['reused_from']}",
-        row["imported_from"] and f"imported from {row['imported_from']}",
-        row["latency_ms"] is not None and response_time(row["latency_ms"]),
-        row["output_tokens"] is not None and f"{row['input_tokens']} tokens in, {row['output_tokens']} out",
-        row["truncated"] and "met the token limit",
-        *(f"{label} {measured[key]:.2f}" for key, label in METRIC_NAMES.items() if measured[key] is not None),
-    ]
+    figures += [f"{label} {measured[key]:.2f}" for key, label in METRIC_NAMES.items() if measured[key] is not None]
     settings = {"models": [row["model"]], **{key: row["params"].get(key) for key in ("temperature", "max_tokens")}}
     with box("line"):
-        Text(" · ".join(figure for figure in figures if isinstance(figure, str)), "muted small fill")
+        Text(" · ".join(figures), "muted small fill")
         opening = partial(open_in_playground, row["sample_id"], row["prompt"], row["truth"], **settings)
         button("Open in playground", opening, "chat_bubble_outline", "quiet")
 

@@ -98,13 +98,11 @@ class _SweepPage:
 
     def _draw_tabs(self, topics: list[str]) -> None:
         """Compare is always there, as any sweep can be set against another."""
-        titles = {
-            topic: title for topic, title in TOPICS.items() if topic in (*topics, "compare", self._tab)
-        } | _OF_SAMPLES
+        shown = (*topics, "compare", self._tab)
+        titles = {topic: title for topic, title in TOPICS.items() if topic in shown} | _OF_SAMPLES
+        addresses = {title: url("results", self._latest.name, key) for key, title in titles.items()}
         with self._tabs.clear():
-            link_tabs(
-                {title: url("results", self._latest.name, key) for key, title in titles.items()}, titles[self._tab]
-            )
+            link_tabs(addresses, titles[self._tab])
 
     def _progress(self, status: SweepStatus) -> Callable[[SweepStatus], None]:
         update_card = progress_card(status)

@@ -50,12 +50,16 @@ def audit_table(rows: list[dict[str, Any]]) -> None:
         Text("No sample records the facts of its story, so no label can be checked.", "muted")
         return
     counts = [name for name in ("samples", *VERDICTS, "shorter") if name == "proved" or any(row[name] for row in rows)]
-    several = len({row["dataset"] for row in rows}) > 1
     total = {"dataset": "all", "k": "all", **{name: sum(row[name] for row in rows) for name in counts}}
-    lines = [
-        [*[row["dataset"]] * several, str(row["k"] or "none"), *(f"{row[name]:,}" for name in counts)]
-        for row in (*rows, total)
-    ]
-    headers = [*["Data set"] * several, "k", *map(str.capitalize, counts)]
+    has_several_datasets = len({row["dataset"] for row in rows}) > 1
+    headers = ["k", *map(str.capitalize, counts)]
+    if has_several_datasets:
+        headers.insert(0, "Data set")
+    lines = []
+    for row in (*rows, total):
+        line = [str(row["k"] or "none"), *(f"{row[name]:,}" for name in counts)]
+        if has_several_datasets:
+            line.insert(0, row["dataset"])
+        lines.append(line)
     grid(headers, lines, [header not in ("Data set", "k") for header in headers])
     Text(_AUDIT_ABOUT, "muted small")

@@ -3,6 +3,7 @@
 Others' text goes into `Text` or is assigned to a prop. It never goes into `.props("...")`, which is parsed.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -142,11 +143,16 @@ def grid(
 ) -> ui.element:
     """A cell is text, or a function that draws it. `links` has an address for each cell of text."""
     aligned = ["number" if right else "" for right in numeric] or [""] * len(headers)
-    looks = ["sortable"] * sortable + ["folding"] * (len(headers) > _COLUMNS_ON_A_PHONE)
+    looks, header_props = [], "scope=col"
+    if sortable:
+        looks.append("sortable")
+        header_props += " tabindex=0"
+    if len(headers) > _COLUMNS_ON_A_PHONE:
+        looks.append("folding")
     with box("scroll-x").props("tabindex=0"), box(" ".join(looks), "table") as table:
         with box(tag="thead"), box(tag="tr"):
             for header, classes in zip(headers, aligned, strict=True):
-                Text(header, classes, "th").props("scope=col" + " tabindex=0" * sortable)
+                Text(header, classes, "th").props(header_props)
         with box(tag="tbody"):
             for place, row in enumerate(rows):
                 with box(tag="tr"):
@@ -157,7 +163,8 @@ def grid(
 
 
 def _cell(cell: CellContent, classes: str, address: str | None) -> ui.element:
-    classes += " long" * (isinstance(cell, str) and len(cell) > _LONG_CELL_CHARACTERS)
+    if isinstance(cell, str) and len(cell) > _LONG_CELL_CHARACTERS:
+        classes += " long"
     with Text(cell if isinstance(cell, str) and not address else "", classes, "td") as made:
         if not isinstance(cell, str):
             cell()
@@ -184,7 +191,7 @@ def pager(page: int, size: int, total: int, address: Callable[[int], str]) -> No
         shown = f"{first + 1:,}–{min(first + size, total):,}" if first < total else "None"
         Text(f"{shown} of {total:,}", "muted fill")
         if total > size or page > 1:
-            last = max(-(-total // size), 1)
+            last = max(math.ceil(total / size), 1)
             button("Previous", address(min(page - 1, last)), "chevron_left").props("rel=prev").set_enabled(page > 1)
             button("Next", address(page + 1)).props("icon-right=chevron_right rel=next").set_enabled(page < last)
 
