@@ -1,1 +1,1 @@
-"""What the answers mean: readers of the views, comparisons, charts, the report and exports."""
+"""Queries that give typed rows, and the figures that follow from them. `reporting` puts them into words."""

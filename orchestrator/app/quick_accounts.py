@@ -34,10 +34,12 @@ def accounts_for(models: Sequence[str], access: Access) -> dict[str, dict[str, A
     if len({provider for provider, _ in targets}) > 1:
         if access.key_env:
             raise InputError(
-                "It would send one key to several providers. Export each one's usual variable.", "--key-env"
+                "One key would go to several providers. Export each provider's usual variable instead.", "--key-env"
             )
         if access.headers:
-            raise InputError("It would go to several providers. Name the models of one at a time.", "--header")
+            raise InputError(
+                "The header would go to several providers. Name the models of one provider at a time.", "--header"
+            )
     accounts: dict[str, dict[str, Any]] = {}
     for provider, model_id in targets:
         name = model_id if sum(other == model_id for _, other in targets) == 1 else f"{provider}/{model_id}"

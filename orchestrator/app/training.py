@@ -41,7 +41,7 @@ class TrainingRows:
             )
         if self._tested_on:
             summary += (
-                f" {self._tested_on:,} are of no train split, so do not test a model on the same data afterwards."
+                f" {self._tested_on:,} are not from a train split, so do not test a model on the same data afterwards."
             )
         return summary
 

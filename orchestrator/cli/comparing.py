@@ -25,7 +25,9 @@ def compare(
     by: Annotated[
         str | None, typer.Option(help="What to compare: model, strategy, names, or a facet's values.")
     ] = None,
-    other: Annotated[str | None, typer.Option("--with", help="Another sweep, to take away from this one.")] = None,
+    other: Annotated[
+        str | None, typer.Option("--with", help="Another sweep to compare with: this one less that one.")
+    ] = None,
     fail_on_regression: Annotated[
         bool,
         typer.Option("--fail-on-regression", help="With --with: exit 1 if this sweep is worse, or 75 if undecided."),

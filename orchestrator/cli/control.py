@@ -35,7 +35,7 @@ def resume(
 
 
 def cancel(name: Name) -> None:
-    """End a sweep and keep what it has. Running or enqueueing it again takes it up."""
+    """End a sweep and keep what it has. Running or enqueueing it again restarts it."""
     from orchestrator.store import control
 
     with database() as db:

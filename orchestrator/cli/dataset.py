@@ -42,14 +42,16 @@ class FileFormat(StrEnum):
 
 
 SourceArgument = Annotated[str, typer.Argument(help="A built-in, a file, a folder or a stored data set.")]
-Ks = Annotated[str | None, typer.Option("--k", help="Such as 2,3 or 2-6.")]
+Ks = Annotated[str | None, typer.Option("--k", help="Values of k, such as 2,3 or 2-6.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same samples as in a sweep.")]
-Limit = Annotated[int | None, typer.Option(help="At most this many for each k.")]
-Variations = Annotated[int | None, typer.Option(help="Fillings of each template.")]
+Limit = Annotated[int | None, typer.Option(help="At most this many samples for each k.")]
+Variations = Annotated[int | None, typer.Option(help="How many ways to fill in each template.")]
 Only = Annotated[str | None, typer.Option(help="Verdicts to keep, such as proved or wrong,ambiguous.")]
-Names = Annotated[str | None, typer.Option(help="common, wildcard or common,wildcard.")]
-Noise = Annotated[str | None, typer.Option(help="Any of supporting,irrelevant,disconnected.")]
-Twins = Annotated[str | None, typer.Option(help="Any of ordered,distracted,renamed,changed,unanswerable.")]
+Names = Annotated[str | None, typer.Option(help="Name sets: common, wildcard or common,wildcard.")]
+Noise = Annotated[str | None, typer.Option(help="Extra facts: any of supporting,irrelevant,disconnected.")]
+Twins = Annotated[
+    str | None, typer.Option(help="Twins to add: any of ordered,distracted,renamed,changed,unanswerable.")
+]
 Tasks = Annotated[str | None, typer.Option(help="CLUTRR tasks, such as 1.2,2.3.")]
 Config = Annotated[str | None, typer.Option(help="Which published CLUTRR set.")]
 Sheet = Annotated[str | None, typer.Option(help="Which sheet of a workbook.")]
@@ -67,7 +69,9 @@ ViewOption = Annotated[
     View,
     typer.Option("--format", help="jsonl prints one row for each sample; training, its messages, label and proof."),
 ]
-StrategyOption = Annotated[TrainingStyle | None, typer.Option(help="With --format training. Default: direct.")]
+StrategyOption = Annotated[
+    TrainingStyle | None, typer.Option(help="With --format training: how the model is asked. Default: direct.")
+]
 
 
 @app.command("list")
@@ -134,7 +138,7 @@ app.command("audit", help="Check each label against its own facts, and count the
 @app.command("lm-eval")
 def write_lm_eval_tasks(
     source: SourceArgument,
-    folder: Annotated[Path, typer.Argument(help="Where to write them. Give it to lm-eval as --include_path.")],
+    folder: Annotated[Path, typer.Argument(help="Where to write the tasks. Give it to lm-eval as --include_path.")],
     k: Ks = None,
     seed: Seed = 0,
     limit: Limit = None,
@@ -170,7 +174,7 @@ def import_dataset(
 @app.command("export")
 def export_dataset(
     name: Annotated[str, typer.Argument(help="A stored data set, or kinship.")],
-    form: Annotated[FileFormat | None, typer.Option("--format", help="By default as -o ends, or yaml.")] = None,
+    form: Annotated[FileFormat | None, typer.Option("--format", help="Default: by -o's ending, else yaml.")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="By default, standard output.")] = None,
 ) -> None:
     """Write a data set's templates in a form that `import` and `source:` read."""
@@ -204,7 +208,9 @@ def delete_dataset(name: Annotated[str, typer.Argument(help="A stored data set."
 
 @app.command("defaults")
 def default_variables(
-    file: Annotated[Path | None, typer.Option("--set", help="Replace them with this YAML file's lists.")] = None,
+    file: Annotated[
+        Path | None, typer.Option("--set", help="Replace the variables with this YAML file's lists.")
+    ] = None,
     reset: Annotated[bool, typer.Option("--reset", help="Go back to the shipped lists.")] = False,
 ) -> None:
     """Print or replace the default variables that stored data sets share."""

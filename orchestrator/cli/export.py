@@ -36,7 +36,9 @@ def export(
     dataset: Dataset = None,
     strategy: Strategy = None,
     organization: Annotated[str | None, typer.Option(help="With --format eee: who ran the sweep.")] = None,
-    relationship: Annotated[Relationship | None, typer.Option(help="With --format eee: to the models' makers.")] = None,
+    relationship: Annotated[
+        Relationship | None, typer.Option(help="With --format eee: your relationship to the models' makers.")
+    ] = None,
 ) -> None:
     """Write a row for each answered job: its prompt, reply, score and measurements."""
     if str(output) == "-":

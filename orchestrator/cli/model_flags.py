@@ -48,13 +48,15 @@ Parameters = Annotated[
 ]
 Effort = Annotated[
     str | None,
-    typer.Option(metavar="A,B", help="A row for each: none, low, medium, high, or a thinking budget in tokens."),
+    typer.Option(metavar="A,B", help="Efforts to compare: none, low, medium, high, or a budget in tokens."),
 ]
 Price = Annotated[
     str | None,
     typer.Option(metavar="IN,OUT", help="Dollars a million tokens. Default: the list price.", rich_help_panel=_MONEY),
 ]
-MaxCalls = Annotated[int | None, typer.Option(min=1, help="For each model.", rich_help_panel=_MONEY)]
+MaxCalls = Annotated[
+    int | None, typer.Option(min=1, help="The most calls to make to each model.", rich_help_panel=_MONEY)
+]
 Budget = Annotated[float | None, typer.Option(min=0, help="Stop at this many dollars.", rich_help_panel=_MONEY)]
 Yes = Annotated[
     bool, typer.Option("--yes", "-y", help="Do not ask before spending over a dollar.", rich_help_panel=_MONEY)

@@ -23,11 +23,13 @@ def report(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="An .html or .md file. Default: NAME-report.html.")
     ] = None,
-    figures: Annotated[list[FigureFormat] | None, typer.Option(help="Also write each figure like this.")] = None,
-    tables: Annotated[list[TableFormat] | None, typer.Option(help="Also write each table like this.")] = None,
+    figures: Annotated[list[FigureFormat] | None, typer.Option(help="Also write each figure in this format.")] = None,
+    tables: Annotated[list[TableFormat] | None, typer.Option(help="Also write each table in this format.")] = None,
     published: Annotated[list[Path] | None, typer.Option(help="A CSV file of published accuracies to add.")] = None,
     remark: Annotated[str | None, typer.Option("--note", help="A paragraph of your own, under the title.")] = None,
-    without: Annotated[list[str] | None, typer.Option(help="A part to leave out, such as latency or errors.")] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(help="A section to leave out, such as latency or errors.")
+    ] = None,
     paper: Annotated[PaperWidth | None, typer.Option(help="Also write paper.tex, with figures of this width.")] = None,
     full: Annotated[bool, typer.Option("--full", help="Put every section in the Markdown and the paper.")] = False,
     model: Model = None,

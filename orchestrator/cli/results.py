@@ -71,7 +71,7 @@ def print_results(db: "Connection", name: str, *, since: datetime | None = None)
 
 def horizon(
     name: Name,
-    by: Annotated[str | None, typer.Option(metavar="FACET", help="A horizon for each value, as of padding.")] = None,
+    by: Annotated[str | None, typer.Option(metavar="FACET", help="One horizon for each value of a facet.")] = None,
     each_k: Annotated[bool, typer.Option("--each-k", help="Also print the accuracy at each k.")] = False,
     model: Model = None,
     dataset: Dataset = None,

@@ -87,16 +87,16 @@ def import_(
         list[Path],
         typer.Argument(help="A bundle; or files of replies, lm-eval's samples or Inspect's logs.", show_default=False),
     ],
-    name: Annotated[str | None, typer.Option(help="Of the new sweep. Default: the bundle's or the file's.")] = None,
+    name: Annotated[str | None, typer.Option(help="The new sweep's name. Default: the bundle's or the file's.")] = None,
     into: Annotated[
         str | None, typer.Option(metavar="NAME", help="Add a batch's output to the sweep that exported its requests.")
     ] = None,
-    model: Annotated[str | None, typer.Option(help="For a log, or for rows that name no model.")] = None,
-    strategy: Annotated[str | None, typer.Option(help="For a log, or for rows that name no strategy.")] = None,
+    model: Annotated[str | None, typer.Option(help="The model of a log, or of rows that name none.")] = None,
+    strategy: Annotated[str | None, typer.Option(help="The strategy of a log, or of rows that name none.")] = None,
     dataset: Annotated[
         str | None, typer.Option(metavar="SOURCE", help="Where the questions are from, for its ids, facets and proofs.")
     ] = None,
-    seed: Annotated[int, typer.Option(help="Of a generated --dataset.")] = 0,
+    seed: Annotated[int, typer.Option(help="The seed of a generated --dataset.")] = 0,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="An option of a question file, as YAML.")
     ] = None,

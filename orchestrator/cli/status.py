@@ -78,9 +78,9 @@ def accounts(as_json: JsonFlag = False) -> None:
     for row in rows:
         if row["reason"]:
             until = row["parked_until"] and f"{row['parked_until'].astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
-            print(plain(f"{row['account']} is parked until {until or 'it is mended'}: {row['reason']}"))
+            print(plain(f"{row['account']} is parked until {until or 'it is fixed'}: {row['reason']}"))
         elif row["parked_models"]:
-            print(plain(f"{row['account']} has parked: {', '.join(row['parked_models'])}"))
+            print(plain(f"{row['account']} has parked these models: {', '.join(row['parked_models'])}"))
     for name, account in sorted(stored.items()):
         if account.missing_plugin:
             print(plain(f"{name}: {account.missing_plugin}"))

@@ -35,7 +35,7 @@ class OldReplies(StrEnum):
 
 RepointedOption = Annotated[
     OldReplies | None,
-    typer.Option(help="For stored replies of a model whose name now points at another provider id or server."),
+    typer.Option(help="What to do with stored replies of a model whose name now points at another id or server."),
 ]
 
 

@@ -69,7 +69,7 @@ def horizon_chart(
     if any(point.series for point in points):
         caption += " A solid line joins one model's efforts."
     if len(points) < len(board.rows):
-        caption += f" Left out for want of either figure: {counted(len(board.rows) - len(points), 'row')}."
+        caption += f" Left out, as one of the two figures is unknown: {counted(len(board.rows) - len(points), 'row')}."
     return Chart(f"Horizon against {noun} on {board.dataset}", caption, "frontier", points, HORIZON_AXIS, axis)
 
 

@@ -3,8 +3,8 @@
 from orchestrator.advice import Phrasebook, Step
 
 WEB: Phrasebook = {
-    Step.LIST_SWEEPS: "Results lists the sweeps, as does `GET /api/sweeps`.",
-    Step.LIST_DATASETS: "Data sets lists them, as does `GET /api/datasets`.",
+    Step.LIST_SWEEPS: "The page Results lists the sweeps, as does `GET /api/sweeps`.",
+    Step.LIST_DATASETS: "The page Data sets lists them, as does `GET /api/datasets`.",
     Step.SEE_SAMPLES: "Its page under Data sets shows its samples, as does `POST /api/samples`.",
     Step.SEE_AUDIT: "The audit of its labels counts each verdict.",
     Step.RENAME_OR_REPLACE: "Choose another name, or replace it.",

@@ -108,7 +108,7 @@ class CorrectionEntry(Record):
         if self.action == "score" and not (self.value in outcomes and self.original in outcomes):
             raise ValueError("An overruled score needs two outcomes, as its `value` and its `original`.")
         if self.action == "label" and (self.value is None or self.original is None):
-            raise ValueError("A mended label needs its `value` and its `original`.")
+            raise ValueError("A corrected label needs its `value` and its `original`.")
         return self
 
 

@@ -35,7 +35,7 @@ def store_searches(db: Connection, sweep: int, until: UntilEntry) -> None:
 
 
 def miscounts(until: UntilEntry, jobs: Counter[CellKey]) -> Iterator[str]:
-    """Each stream whose jobs are not as many as its rule let out."""
+    """Each stream whose jobs are not as many as its rule asked for."""
     unexplained: Counter[CellKey] = Counter()
     for (dataset, model, strategy, k), count in jobs.items():
         unexplained[dataset, model, strategy, None if until.pools_k else k] += count

@@ -12,7 +12,7 @@ from orchestrator.reporting.horizon_words import HORIZON, ShownHorizon
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Level, Section, Subject
 
-_CAPTION = "Of one reply at the horizon, or at the k beyond which that lies."
+_CAPTION = "The figures are of one reply at the horizon, or at the k beyond which that lies."
 
 
 def _blocks(subject: Subject) -> Iterator[Block]:

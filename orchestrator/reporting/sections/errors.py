@@ -32,7 +32,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
     }
     columns = [Column("Error", NAME, _headline), Column("Sample", TEXT, _place)]
     columns += [Column(name, _PASSAGE, partial(_quoted, read)) for name, read in passages.items()]
-    caption = "Drawn by a hash across models, strategies and k, from proved labels where there are any."
+    caption = "A fixed random draw across models, strategies and k, from proved labels where there are any."
     yield replace(Table.of("Examples of errors", caption, jobs, columns, _link), as_records=True)
 
 

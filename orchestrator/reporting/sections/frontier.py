@@ -32,7 +32,9 @@ def _chart(board: Board) -> Chart | None:
         "the bars may be chance."
     )
     if len(points) < len(board.rows):
-        caption += f" Left out for want of a price or a figure: {counted(len(board.rows) - len(points), 'row')}."
+        caption += (
+            f" Left out, as the price or the accuracy is unknown: {counted(len(board.rows) - len(points), 'row')}."
+        )
     return Chart(f"Accuracy against cost on {board.dataset}", caption, "frontier", points, ACCURACY, _COST)
 
 

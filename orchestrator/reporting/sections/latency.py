@@ -9,7 +9,7 @@ from orchestrator.reporting.formats import TIME
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject
 
-_ABOUT = "It depends on the provider and its load as much as on the model."
+_ABOUT = "Response time depends on the provider and its load as much as on the model."
 
 
 def _blocks(subject: Subject) -> Iterator[Block]:

@@ -62,7 +62,7 @@ def _table(results: Results, title: str, found: dict[rows.Series, StepCounts]) -
     caption = " ".join([*dict.fromkeys(family.step for family in families), "Only a reply's first false step counts."])
     done = {rows.series_of(row): row.done for row in results.accuracy() if row.all_k}
     if any(counts.replies < done[series] for series, counts in found.items()):
-        caption += " The replies that were read are drawn by a hash."
+        caption += " The replies that were read are a fixed random draw."
     return Table.pivot(
         title,
         caption,
@@ -99,7 +99,7 @@ def _examples(title: str, examples: list[_Quoted]) -> Table:
         Column("Cause", TEXT, "cause"),
         Column("The facts give", TEXT, "instead"),
     ]
-    caption = "Each is its reply's first, and comes before the answer."
+    caption = "Each is its reply's first false step, and comes before the answer."
     return Table.of(title, caption, examples, columns, lambda row: link_to(row, sample_id=row.sample_id))
 
 

@@ -37,7 +37,7 @@ def _table(results: Results, title: str, found: list[WrongKind]) -> Table:
     if any(row.random_share is not None for row in found):
         caption += " In brackets is the share that random wrong answers would get."
     if MOST_DRAWN in totals.values():
-        caption += f" At most {MOST_DRAWN:,} of a model's are read, drawn by a hash."
+        caption += f" At most {MOST_DRAWN:,} of a model's are read, in a fixed random draw."
     return Table.pivot(
         title,
         caption,

@@ -15,7 +15,7 @@ router = APIRouter()
 
 @router.get("/accounts", tags=["accounts"])
 def list_accounts(site: TheSite, window: Paged) -> Page[AccountState]:
-    """Each one's state, its usage against its limits, and the time of its reset."""
+    """Each account's state, its usage against its limits, and the time of its reset."""
     return window.slice([AccountState(**row) for row in site.account_rows()])
 
 

@@ -52,7 +52,7 @@ def get_dataset(name: str, db: Db) -> Entry:
 
 @router.delete("/datasets/{name}", status_code=204)
 def delete_dataset(name: str, db: Db) -> None:
-    """A stored data set or an upload. Sweeps that used it keep their samples."""
+    """Deletes a stored data set or an upload. Sweeps that used it keep their samples."""
     catalogue.delete_dataset(db, name)
 
 

@@ -111,7 +111,7 @@ def get_findings(name: str, db: Db, only: Only) -> Findings:
 
 @router.get("/sections")
 def list_sections(name: str, db: Db, only: Only, window: Paged) -> Page[SectionName]:
-    """Those that have something to show, in the order of a report."""
+    """The sections that have something to show, in the order of a report."""
     with read_subject(db, [name], only) as subject:
         return window.slice([SectionName(**entry_json(entry)) for entry in outline(subject)])
 
@@ -126,7 +126,7 @@ def get_section(
     compared: Annotated[str | None, Query(description="For differences: model, strategy, name_set or a facet.")] = None,
     at: Annotated[int | None, Query(ge=1, description="For at_depth: the k that is needed.")] = None,
 ) -> Section:
-    """Its findings, tables, charts and cautions as data."""
+    """One section's findings, tables, charts and cautions as data."""
     with read_subject(db, [name], only, Choices(by=by, compared=compared, at=at)) as subject:
         entries = asked_for(subject, section)
         found = section_json(subject, entries)

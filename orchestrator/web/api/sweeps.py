@@ -40,7 +40,7 @@ def choice_as_file(choice: Choice, site: TheSite) -> Response:
 
 @router.get("/sweeps")
 def list_sweeps(site: TheSite, window: Paged) -> Page[SweepStatus]:
-    """Newest first."""
+    """The sweeps, newest first."""
     statuses, total = site.statuses(window.offset, window.limit)
     return window.page(list(map(worded_status, statuses)), total)
 
@@ -91,14 +91,14 @@ def pause_sweep(name: str, site: TheSite) -> SweepStatus:
 
 @router.post("/sweeps/{name}/resume")
 def resume_sweep(name: str, site: TheSite, retry_failed: bool = False) -> SweepStatus:
-    """Also tries the sweep's parked accounts at once."""
+    """Resumes the sweep, and tries the sweep's parked accounts at once."""
     site.resume(name, retry_failed=retry_failed)
     return worded_status(site.status(name))
 
 
 @router.post("/sweeps/{name}/cancel")
 def cancel_sweep(name: str, site: TheSite) -> SweepStatus:
-    """Its replies are kept."""
+    """Ends the sweep. Its replies are kept."""
     site.using(control.cancel, name)
     return worded_status(site.status(name))
 
@@ -111,7 +111,7 @@ def set_budget(name: str, budget: Budget, site: TheSite) -> SweepStatus:
 
 @router.delete("/sweeps/{name}", status_code=204)
 def delete_sweep(name: str, db: Db) -> None:
-    """With all its replies."""
+    """Deletes the sweep with all its replies."""
     control.delete(db, name)
 
 

@@ -71,7 +71,7 @@ def list_corrections(name: str, db: Db, window: Paged) -> Page[rows.Correction]:
 
 @router.post("/sweeps/{name}/corrections", tags=["corrections"], status_code=201)
 def add_correction(name: str, wanted: corrections.NewCorrection, db: Db) -> dict[str, int]:
-    """Gives its `id`."""
+    """Stores a correction, and gives its `id`."""
     return {"id": corrections.correct(db, name, wanted)}
 
 

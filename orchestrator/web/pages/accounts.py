@@ -39,7 +39,7 @@ def accounts() -> None:
         about = (
             "Keys are never shown."
             if site().is_local
-            else "They come from the server's --accounts file and from sweeps."
+            else "Accounts come from the server's --accounts file and from sweeps."
         )
         with heading("Accounts", about):
             if site().is_local:
@@ -79,7 +79,7 @@ def _card(row: Row) -> list[Callable[[Row], None]]:
         if row["missing_keys"]:
             notice(f"The server has no key in {', '.join(row['missing_keys'])}. Set it, and start the server again.")
         if row["reason"]:
-            until = utc_time(row["parked_until"]) if row["parked_until"] else "it is mended"
+            until = utc_time(row["parked_until"]) if row["parked_until"] else "it is fixed"
             notice(f"{describe_park(row['account'], '', row['state'], row['reason'])} It is parked until {until}.")
         elif row["parked_models"]:
             notice(f"These of its models are parked: {', '.join(row['parked_models'])}.")

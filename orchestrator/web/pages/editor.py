@@ -219,9 +219,7 @@ class _Editor:
 
 def _draw_sweeps(names: list[str]) -> None:
     if names:
-        notice(
-            "These sweeps keep the data set as it was. Extend one to take in the edit: a mended label costs no call."
-        )
+        notice("These sweeps keep the data set as it was. Extend one to take in the edit: a fixed label costs no call.")
         with box("line"):
             for name in names:
                 link(f"Extend {name}", url("evaluate", extend=name))

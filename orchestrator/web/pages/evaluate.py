@@ -163,7 +163,9 @@ class _Form:
         if all(source.is_ready for source in self._sources):
             self._panel.load(self._plan, self._show, wait=None)
         else:
-            self._panel.load(lambda: None, lambda _: Text("It follows once the data set is open.", "muted"), wait=None)
+            self._panel.load(
+                lambda: None, lambda _: Text("The estimate follows once the data set is open.", "muted"), wait=None
+            )
 
     def _plan(self) -> Plan | str:
         try:

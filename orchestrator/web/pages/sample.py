@@ -24,7 +24,7 @@ from orchestrator.web.pages.loading import Panel, act, site
 from orchestrator.web.pages.samples import VERDICT_TONES
 from orchestrator.web.pages.widgets import FIELD, Text, box, button, folded, heading, notice, parse_int, passage, tag
 
-_DONE = {"score": "Overruled", "label": "Label mended", "exclude": "Excluded from every figure"}
+_DONE = {"score": "Overruled", "label": "Label corrected", "exclude": "Excluded from every figure"}
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,9 @@ class SamplePage:
         with box("card"):
             with heading(row["sample_id"], " · ".join(part for part in place if isinstance(part, str)), "h2"):
                 button(
-                    "Mend the label", partial(self._ask, "Mend the label", {"action": "label"}, row["expected"]), "edit"
+                    "Correct the label",
+                    partial(self._ask, "Correct the label", {"action": "label"}, row["expected"]),
+                    "edit",
                 )
                 if not row["excluded"]:
                     button("Exclude", partial(self._ask, "Exclude this sample", {"action": "exclude"}), "block")
@@ -101,7 +103,9 @@ class SamplePage:
                         with folded(f"Repeat {job['repeat']}: {job['extracted'] or job['outcome'] or job['state']}"):
                             self._draw_reply(job, case, found.corrections)
         if found.replies.total > len(found.replies.rows):
-            notice(f"{len(found.replies.rows):,} of {found.replies.total:,} replies are shown. Samples lists them all.")
+            notice(
+                f"{len(found.replies.rows):,} of {found.replies.total:,} replies are shown. The tab Samples has them all."
+            )
 
     def _draw_reply(self, job: JobRow, case: Case, made: list[rows.Correction]) -> None:
         which = {"model": job["model"], "strategy": job["strategy"], "repeat": job["repeat"]}
@@ -141,7 +145,7 @@ class SamplePage:
         with ui.context.client.content, ui.dialog(value=True) as dialog, box("card dialog"):
             Text(title, tag="h2")
             Text(
-                "It changes this sweep alone. The original is kept, and results say that they hold a correction.",
+                "A correction holds for this sweep alone. The original is kept, and the results mention it.",
                 "muted",
                 "p",
             )
