@@ -40,7 +40,7 @@ class Strongest:
 
 @read_once
 def strongest_baselines(results: Results) -> dict[Place, Strongest]:
-    """The view's baseline. For a data set that has no measured one, a guess from one sentence may do better."""
+    """The view's baseline for each cell, or a guess from one sentence where that scores more and none was measured."""
     found: dict[Place, Strongest] = {}
     for row in results.baseline():
         found[row.dataset, row.k, row.all_k] = Strongest(row.accuracy, _HABITS[row.rule])
@@ -73,7 +73,7 @@ def rule_horizons(results: Results) -> dict[str, Horizon]:
 
 
 def beats_rule(model: Horizon, rule: Horizon) -> bool:
-    """Only then has the model shown that it follows steps."""
+    """Whether the model's whole interval is deeper than the rule's. Only then has it shown that it follows steps."""
     if model.ci_low is None or rule.ci_high is None:
         return False
     return model.ci_low > rule.ci_high
@@ -85,7 +85,7 @@ def _horizon_of(levels: tuple[Level, ...], threshold: float) -> Horizon:
 
 
 def _guessed_from_one_sentence(results: Results, datasets: list[str]) -> dict[tuple[str, int | None], float]:
-    """At each k, the score of the best of its kind's rules."""
+    """The score of the best one-sentence guess, for each data set and k."""
     kinds = [kind.name for kind in KINDS.built_in.values() if kind.guesses]
     values = {
         "sweep": results.sweep.id,

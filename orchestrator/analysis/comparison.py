@@ -67,7 +67,7 @@ def cells_of(row: rows.Difference) -> list[rows.Cell]:
 
 
 def doubt_of(lead: PairedTest, ahead: Side, behind: Side, *, watched: bool) -> Doubt | None:
-    """What would undo a lead, were it all to go the way of the side that is behind."""
+    """The cause, if any, whose cut or unasked samples would undo a lead if all went to the side behind."""
     cut = truncation(behind.results).cut_samples(behind.cell)
     unasked = sum(truncation(side.results).unasked_samples(side.cell) for side in (ahead, behind))
     worst_cases: dict[Doubt, float] = {}
@@ -88,7 +88,7 @@ def is_watched(results: Results) -> bool:
 
 
 def in_families(found: list[Paired], sides: Callable[[Paired], list[Side]], *, watched: bool) -> list[Comparison]:
-    """In the same order. A family is the differences of one kind on one data set, either over all k or at single k."""
+    """Test the differences, in order. Holm's method runs over those of one kind and data set, pooled or at single k."""
     tested: dict[int, Comparison] = {}
     families = grouped(enumerate(found), lambda each: (each[1].compared, each[1].dataset, each[1].all_k))
     for (compared, dataset, all_k), members in families.items():
@@ -150,7 +150,7 @@ def swapped(row: AnyComparison) -> AnyComparison:
 
 
 def later_first(results: Results, found: Iterable[Comparison]) -> list[Comparison]:
-    """For people: what the sweep lists later, less what it lists earlier, such as cot - direct."""
+    """Each difference as what the sweep lists later less what it lists earlier, such as cot - direct."""
     oriented = []
     for row in found:
         order = ["common", "wildcard"] if row.compared == "name_set" else results.names(row.compared)

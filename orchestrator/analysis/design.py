@@ -59,7 +59,7 @@ class ReplyTraits:
 
 
 class Design:
-    """Of what the filter keeps."""
+    """A sweep's setups, data sets and kinds of reply, as far as the filter keeps them."""
 
     def __init__(self, results: Results) -> None:
         self._results = results
@@ -67,7 +67,7 @@ class Design:
 
     @cached_property
     def setups(self) -> list[Setup]:
-        """Those that have a job, in the sweep's order."""
+        """The setups that have a job, in the sweep's order."""
         results = self._results
         found = [Setup(**row) for row in results.db.execute(_SQL["setups"], self._key)]
         models, strategies = results.names("model"), results.names("strategy")
@@ -76,7 +76,7 @@ class Design:
 
     @cached_property
     def job_bounds(self) -> dict[int, JobBounds]:
-        """By setup."""
+        """The caps and repeats of each setup, by its id."""
         return {row.pop("setup"): JobBounds(**row) for row in self._results.db.execute(_SQL["job_bounds"], self._key)}
 
     @cached_property
@@ -102,7 +102,7 @@ class Design:
 
     @cached_property
     def finds_horizons(self) -> bool:
-        """Then each model was asked at its own k, and has no accuracy over all k."""
+        """Whether it is a search. Each model was then asked at its own k, and has no accuracy over all k."""
         until = self._results.until()
         return bool(until and until.finds_horizons)
 

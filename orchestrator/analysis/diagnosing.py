@@ -31,7 +31,7 @@ class Case:
 
     @cached_property
     def sample(self) -> Sample:
-        """As far as it is stored."""
+        """The sample, rebuilt from the fields that are stored."""
         row, detail = self._row, self._row["detail"]
         query = detail.get("query")
         return Sample(
@@ -45,7 +45,7 @@ class Case:
         )
 
     def fields(self, row: Mapping[str, Any], *, every_reply: bool) -> dict[str, Any]:
-        """Those of an exported row. A long reply's steps are checked only with `every_reply`."""
+        """The diagnosis's fields of an exported row. A long reply's steps are checked only with `every_reply`."""
         fields: dict[str, Any] = dict.fromkeys(_FIELDS)
         if row["outcome"] == "wrong":
             fields["wrong_kind"] = self.wrong_kind(row["extracted"] or "")
@@ -132,7 +132,7 @@ def _warn_once(kind: str, error: str) -> None:
 
 
 class Cases:
-    """Those of the latest rows of one sweep."""
+    """A cache of the cases of the latest samples, while one sweep's rows are read."""
 
     def __init__(self) -> None:
         self._kept: dict[tuple[str, str], Case] = {}

@@ -33,7 +33,7 @@ class SameLength:
 
 @read_once
 def variants(results: Results) -> dict[str, Variant]:
-    """By name, for every model of the sweep."""
+    """Every model of the sweep, by name."""
     found = {name: Variant(name, name, None) for name in results.names("model")}
     for entry in results.sweep.spec.get("models", []):
         if isinstance(entry, dict) and entry.get("name") in found:
@@ -68,7 +68,7 @@ def thinking_though_off(results: Results) -> list[rows.Series]:
 
 
 def _order(effort: str | int | None) -> tuple[bool, int]:
-    """Budgets come after levels."""
+    """A sort key for efforts. Thinking budgets come after levels."""
     if isinstance(effort, int):
         return True, effort
     return False, _LEVELS.index(effort) if effort in _LEVELS else len(_LEVELS)

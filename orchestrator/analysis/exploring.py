@@ -43,7 +43,7 @@ _ONLY = {
 
 @dataclass(frozen=True)
 class SampleFilter:
-    """A sample passes if it does, and if one of its replies does."""
+    """Which samples to show. The fields about replies need to hold for only one of a sample's replies."""
 
     search: str | None = None  # in stories, questions, ids, replies and reasoning, whatever the case
     k: str | None = None  # such as "3", "2-5" or "2,7"
@@ -100,7 +100,7 @@ def values_of_k(text: str) -> tuple[int, ...]:
 
 
 def explore(results: Results, wanted: SampleFilter, offset: int, limit: int) -> Grid:
-    """The columns are those that the filter of `results` keeps."""
+    """One page of the grid. Its columns are those that the filter of `results` keeps."""
     _check(results, wanted)
     setups = design(results).setups
     # Disagreement is looked for within a team: the models under one strategy, or with one model, all its strategies.
@@ -144,7 +144,7 @@ def explore(results: Results, wanted: SampleFilter, offset: int, limit: int) -> 
 
 
 def replies_to(results: Results, dataset: str, sample_id: str) -> JobPage:
-    """In the order of the grid's columns."""
+    """The replies to one sample, in the order of the grid's columns."""
     query = "select id from samples where (sweep_id, dataset, sample_id) = (%s, %s, %s)"
     found = None
     if storable(dataset + sample_id):
@@ -184,7 +184,7 @@ def _check(results: Results, wanted: SampleFilter) -> None:
 
 
 def _in_any_case(text: str) -> str:
-    """A regular expression for it. In the C locale, Postgres knows the case of ASCII letters only."""
+    """A regular expression for the text in any case. In the C locale, Postgres knows only the case of ASCII."""
     pattern = ""
     for character in text:
         cases = {case for case in (character, character.lower(), character.upper()) if len(case) == 1}
@@ -193,7 +193,7 @@ def _in_any_case(text: str) -> str:
 
 
 def _sample_tests(results: Results, wanted: SampleFilter, values: dict[str, Any]) -> list[str]:
-    """Adds what they need to `values`."""
+    """SQL conditions on a sample. Their parameters are added to `values`."""
     tests = ["true"]
     tests += [f"s.{name} = %({name})s" for name in ("verdict", "name_set", "expected", "sample_id") if values[name]]
     values["datasets"] = results.only.wanted().get("dataset")
@@ -211,7 +211,7 @@ def _sample_tests(results: Results, wanted: SampleFilter, values: dict[str, Any]
 
 
 def _of_wrong_kind(results: Results, kind: str, tests: list[str], values: dict[str, Any]) -> tuple[list[int], int]:
-    """The solver sorts answers when they are read, so only so many can be searched."""
+    """The jobs with that kind of wrong answer, and how many went unread: kinds are not stored, so few are searched."""
     wrong = _run(results, "wrong_jobs", values | {"most": MOST_DRAWN}, tests)
     ids = sorted(wrong["ids"] or [])
     sorted_jobs = [

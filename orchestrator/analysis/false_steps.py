@@ -25,7 +25,7 @@ class Example:
 
 @dataclass
 class StepCounts:
-    """Of the replies that were read. Each false step is a reply's first."""
+    """Counts over the replies that were read. Only a reply's first false step is counted."""
 
     replies: int = 0
     unchecked: int = 0  # no step could be judged true or false
@@ -65,7 +65,7 @@ class StepCounts:
 
 
 def step_counts(results: Results, *, every_reply: bool = False) -> dict[rows.Series, StepCounts]:
-    """For each series that was asked to reason, or that did."""
+    """The counts of each series that was asked to reason, or that did."""
     kinds = [kind.name for kind in design(results).kinds_with(lambda kind: kind.reasoning)]
     series_count = max(1, len(design(results).setups) * len(design(results).datasets))
     most_bytes = None if every_reply else _MOST_BYTES_BY_DEFAULT // series_count

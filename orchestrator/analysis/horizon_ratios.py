@@ -30,7 +30,7 @@ class HorizonRatio:
 def horizon_ratios(
     results: Results, a: str | None = None, b: str | None = None, *, compared: str | None = None
 ) -> list[HorizonRatio]:
-    """The deeper comes first, unless `a` or `b` says otherwise. `compared` may name a facet."""
+    """The ratios, with the deeper side first unless `a` or `b` says otherwise. `compared` may name a facet."""
     if compared in (None, "model", "strategy", "name_set"):
         found = [row for row in _of_rows(results) if compared in (None, row.compared)]
     else:
@@ -60,7 +60,7 @@ def _of_rows(results: Results) -> list[HorizonRatio]:
 
 
 def _of_values(results: Results, facet: str) -> list[HorizonRatio]:
-    """All pairs are one family."""
+    """The ratios between the values of a facet. Holm's method runs over all of them."""
     measured = [row for row in horizons_by(results, facet) if row.value is not None and centre(row)]
     measured.sort(key=lambda row: -(centre(row) or 0))
     by_series = grouped(measured, lambda row: (row.unsplit(facet), row.model, row.strategy))

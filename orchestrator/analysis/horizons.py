@@ -58,13 +58,13 @@ def fits(results: Results) -> list[Fitted]:
 
 @read_once
 def horizons(results: Results) -> list[SeriesHorizon]:
-    """One for each model, data set and strategy that has an answer at a k of 1 or more."""
+    """A horizon for each model, data set and strategy that has an answer at a k of 1 or more, as the view has."""
     return [_horizon(results, each, results.accuracy()) for each in fits(results)]
 
 
 @read_once
 def horizons_apart(results: Results) -> list[SeriesHorizon]:
-    """Of each server of the models that have no pooled figure."""
+    """A horizon for each server of a model whose servers differ."""
     cells = results.accuracy_apart()
     found = fit_horizons(
         results.db,
@@ -81,7 +81,7 @@ def measured_horizons_apart(results: Results) -> dict[rows.Series, SeriesHorizon
 
 
 def horizons_by(results: Results, facet: str) -> list[SeriesHorizon]:
-    """One for each value of the facet too."""
+    """A horizon for each model, data set, strategy and value of the facet."""
     known = list(dict.fromkeys(row.facet for row in results.facet_values()))
     if facet not in known:
         advice = suggestion(facet, known) or f" It has {listing(known) or 'none'}."

@@ -133,7 +133,7 @@ class JobPage:
 
 
 def check_filter(db: Connection, name: str, only: Filter | None) -> None:
-    """A misspelt name would otherwise look like an empty result."""
+    """Refuse a value that no job can have, since a misspelt name would look like an empty result."""
     only = only or Filter()
     results = Results(db, name, Filter(only.model, only.dataset, only.strategy))
     for column, values in only.wanted().items():
@@ -199,7 +199,7 @@ def drawn_wrong_answers(results: Results, kinds: Sequence[str]) -> Iterator[tupl
 
 
 def answers_of(db: Connection, ids: list[int]) -> Iterator[tuple[dict[str, Any], Case]]:
-    """In the same order, with each one's sample."""
+    """The answers of these jobs in the same order, each with its sample."""
     for start in range(0, len(ids), _FETCH_ROWS):
         with planned(db, "plan_by_keys"):
             jobs = db.execute(_SQL["answers"], {"ids": ids[start : start + _FETCH_ROWS]}).fetchall()
@@ -222,7 +222,7 @@ def drawn_reasoning(results: Results, kinds: Sequence[str], most_bytes: int | No
 
 
 def count_long_replies(results: Results) -> int:
-    """Those whose steps could be checked, but are only on request."""
+    """The number of replies that are so long that their steps are checked only on request."""
     kinds = [kind.name for kind in design(results).kinds_with(lambda kind: kind.reasoning)]
     if not kinds:
         return 0

@@ -42,7 +42,7 @@ class _Answer(rows.Series):
 
 
 def other_words(results: Results) -> list[OtherWords]:
-    """The series that have many: the answer holds its label and no other, or is a word kept for that one label."""
+    """The series with many wrong answers that hold their label and no other, or that look like its synonym."""
     if not any("text" in shape.kinds for shape in design(results).datasets):
         return []
     values = {"sweep": results.sweep.id, "most": _MOST_ANSWERS}
@@ -75,6 +75,6 @@ def _reworded(wrong: list[_Answer], labels: set[str]) -> list[_Answer]:
 
 
 def _words(text: str) -> str:
-    """With a space at each end, so that only whole words match."""
+    """The text's words with a space at each end, so that only whole words match."""
     words = re.findall(r"[^_\W]+", text.casefold())
     return f" {' '.join(words)} "

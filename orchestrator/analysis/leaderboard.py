@@ -77,7 +77,7 @@ def own_boards(results: Results) -> list[Board]:
 
 
 def boards(sweeps: Sequence[Results]) -> list[Board]:
-    """One for each data set."""
+    """A leaderboard for each data set."""
     if len(sweeps) == 1:
         return own_boards(sweeps[0])
     return sweeps[0].kept((_boards, *sweeps), lambda: _boards(sweeps))

@@ -86,7 +86,7 @@ def planned(db: Connection, plan: Plan) -> Iterator[None]:
 
 
 class Results:
-    """Each view is read when it is first asked for, and then kept: make a new Results to see newer replies."""
+    """One sweep's views. Each is read on first use and then kept, so make a new Results to see newer replies."""
 
     def __init__(self, db: Connection, name: str, only: Filter | None = None, *, checked: bool = True) -> None:
         self.db = db
@@ -138,19 +138,19 @@ class Results:
         return self._view(f"accuracy_by_{by}", rows.Accuracy, {"part": sql.Identifier(by)})
 
     def servers_apart(self) -> dict[str, list[str | None]]:
-        """By model, where its accounts or backends differ. No reader of scores has a pooled row for such a model."""
+        """The servers of each model whose accounts or backends differ. Such a model has no pooled score."""
         by_model = grouped(self._cells_apart(), lambda row: row["model"])
         return {model: list(dict.fromkeys(row["part"] for row in its)) for model, its in by_model.items()}
 
     def accuracy_apart(self) -> list[rows.Accuracy]:
-        """The rows that stand in for those, each named after its model and server."""
+        """The accuracies of each of those servers, named after its model and itself."""
         return [replace(rows.Accuracy(**row), model=row_name(row["model"], row["part"])) for row in self._cells_apart()]
 
     def every_accuracy(self) -> list[rows.Accuracy]:
         return self.accuracy() + self.accuracy_apart()
 
     def pooled_accuracy(self) -> list[rows.Accuracy]:
-        """The view as it is, for a record that is checked against the replies."""
+        """The view's rows with every model pooled, for a bundle, whose table is checked against its replies."""
         return self._read_view("accuracy", rows.Accuracy, {"part": sql.NULL}, {}, pooled=True)
 
     def _cells_apart(self) -> list[dict[str, Any]]:
@@ -161,7 +161,7 @@ class Results:
         return self._view("facet_values", rows.FacetValue)
 
     def accuracy_by_facet(self, facet: str) -> list[rows.Accuracy]:
-        """`part` is the facet's value, and None for the samples that lack it."""
+        """Accuracy by a facet. `part` is the facet's value, and None for the samples that lack it."""
         found = self._view("accuracy_by_facet", rows.Accuracy, {"part": sql.Identifier("value")}, facet=facet)
         return sorted(
             found,
@@ -222,7 +222,7 @@ class Results:
         return self._view("paired_differences", rows.Difference, compared=compared)
 
     def corrections(self) -> list[rows.Correction]:
-        """Those of samples, and of the jobs that the filter keeps."""
+        """The corrections of samples, and of the jobs that the filter keeps."""
         query = "select * from manual_corrections where sweep = %s order by id"
         found = self.kept(("corrections",), lambda: self.db.execute(query, [self.sweep.name]).fetchall())
         return [
@@ -232,7 +232,7 @@ class Results:
         ]
 
     def failures(self) -> tuple[int, int]:
-        """Of the jobs that the filter keeps: those with no reply, and those whose reply is unscored."""
+        """The numbers of failed and of unscored jobs that the filter keeps."""
         coverage = self.coverage()
         if not coverage.failed or not self.only.wanted():
             return coverage.failed - coverage.unscored, coverage.unscored
@@ -258,7 +258,7 @@ class Results:
         return int(one_row(self.db.execute(query, [self.sweep.id, SCORER_VERSION]))["count"])
 
     def replies_with_only_reasoning(self) -> dict[str, int]:
-        """By model. They were not cut off, and so the server may have put the answer in the wrong field."""
+        """Each model's count of whole replies that hold only reasoning. Its server may have misplaced the answer."""
         query = """
             select j.model, count(*) from current_jobs(%s) j join replies r on r.job = j.id
             where j.outcome in ('no_answer', 'no_program') and r.reasoning is not null and r.response !~ '\\S'
@@ -322,7 +322,7 @@ class Results:
 
 
 def read_once(read: Callable[[Results], Kept]) -> Callable[[Results], Kept]:
-    """For a figure that several tables and charts need."""
+    """Cache a function's value on its `Results`, for a figure that several tables and charts need."""
 
     @wraps(read)
     def kept(results: Results) -> Kept:

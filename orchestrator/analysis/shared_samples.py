@@ -58,7 +58,7 @@ class SharedScores:
                 self.usd[part] = [None if math.isnan(usd) else usd for usd in group[0]["values"]]
 
     def accuracy(self, index: int) -> tuple[float | None, float | None, float | None]:
-        """With the ends of its interval."""
+        """One row's accuracy on the shared samples, with the ends of its interval."""
         if not self.clusters:
             return None, None, None
         found = self._mean_of({index: 1})
@@ -71,7 +71,7 @@ class SharedScores:
         return mean, *wilson_interval(mean, found.se, clusters, replies)
 
     def difference(self, a: int, b: int) -> PairedTest:
-        """a - b"""
+        """The paired difference of two rows, a - b."""
         if self.clusters < 2:
             return PairedTest(0, 0, self.samples, self.clusters, 0)
         found = self._mean_of({a: 1, b: -1})
@@ -93,7 +93,7 @@ class SharedScores:
             self._differing[index] += counts @ (np.abs(totals - totals[:, [index]]) > _ROUNDING)
 
     def _mean_of(self, signs: dict[int, int]) -> Clustered:
-        """Of a signed sum of rows' scores."""
+        """The clustered mean of a signed sum of rows' scores."""
         weights = np.zeros(len(self._sums))
         weights[list(signs)] = list(signs.values())
         mass = self._sums[-1]
@@ -108,7 +108,7 @@ class SharedScores:
 def shared_scores(
     scored_rows: Sequence[ScoredRow], *, equal_k: bool, ks: Sequence[int] | None = None
 ) -> dict[str, SharedScores]:
-    """By data set. With `equal_k`, each k weighs the same, and otherwise each sample."""
+    """The shared scores of each data set. With `equal_k`, each k weighs the same, and otherwise each sample."""
     by_dataset = grouped(scored_rows, lambda scored: scored.overall.dataset)
     found = {dataset: SharedScores(group) for dataset, group in by_dataset.items()}
     sides = as_json({dataset: len(group) for dataset, group in by_dataset.items()})

@@ -36,7 +36,7 @@ class Breakdown:
 
 
 def split_by(results: Results, by: str) -> Breakdown:
-    """A user's facet wins over a built-in split of the same name."""
+    """Accuracy split by `by`. A user's facet wins over a built-in split of the same name."""
     facets = list(dict.fromkeys(row.facet for row in results.facet_values()))
     if by in facets:
         cells = results.accuracy_by_facet(by)

@@ -64,7 +64,7 @@ def latest_of(db: Connection, name: str) -> str:
 
 
 def followed_name(db: Connection, sweep: str) -> str:
-    """That of the trend in which the sweep is a run or a check."""
+    """The name of the trend in which the sweep is a run or a check."""
     return str(one_row(db.execute(_SQL["followed"], {"name": sweep}))["name"])
 
 
@@ -81,7 +81,7 @@ def trend(results: Results) -> list[TrendPoint]:
 
 
 def record_trend(db: Connection, sweep: str) -> None:
-    """For the view `trend` and the metrics, which then read no job."""
+    """Store the trend's points, so that the view `trend` and the metrics need read no job."""
     key = {"name": followed_name(db, sweep)}
     with snapshot(db):
         rows = [asdict(point) for point in _read(db, key["name"])]
@@ -92,7 +92,7 @@ def record_trend(db: Connection, sweep: str) -> None:
 
 
 def _read(db: Connection, name: str) -> list[TrendPoint]:
-    """Series by series, the oldest first."""
+    """The trend's points, series by series and the oldest first."""
     key = {"name": name}
     recorded = grouped(db.execute(_SQL["recorded"], key), lambda row: (row["sweep_id"], row["read_from"]))
     points: list[TrendPoint] = []
@@ -174,7 +174,7 @@ def _with_changes(points: list[TrendPoint], false_alarms: float) -> list[TrendPo
 
 
 def _figure(point: TrendPoint) -> tuple[float, float] | None:
-    """With its standard error, on the scale on which it is tested. None where it shows nothing."""
+    """A point's value and standard error, on the scale on which it is tested. None if it cannot be tested."""
     ends = [end for end in (point.ci_low, point.ci_high) if end is not None]
     if point.partial or not ends:
         return None

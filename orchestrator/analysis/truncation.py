@@ -80,7 +80,7 @@ class Truncation:
         return self._unasked[_cell(cell)]
 
     def marks(self, row: rows.Series) -> bool:
-        """Whether its accuracy is only a floor. One over all k is, if that at any k is."""
+        """Whether the row's accuracy is only a floor. An accuracy over all k is, if that at any k is."""
         if isinstance(row, rows.Cell) and not row.all_k:
             return self.share(row) >= NOTABLE_SHARE
         return series_of(row) in self.marked_ks

@@ -79,7 +79,7 @@ class _Paired(rows.Difference):
 
 
 def compare_sweeps(results: Results, other: Results) -> TwoSweeps:
-    """`results` less `other`."""
+    """The differences of `results` less `other`, and the samples that flipped."""
     return results.kept((compare_sweeps, other), lambda: _compared(results, other))
 
 
@@ -148,7 +148,7 @@ def _gaps(results: Results, other: Results) -> Iterator[str]:
 
 
 def _counterparts(ours: ScoredRow, others: list[ScoredRow]) -> list[ScoredRow]:
-    """The same model and strategy; failing that the same model, then the same strategy, then any."""
+    """The rows to set ours against: the same model and strategy, else the same model, the same strategy, or any."""
 
     def likeness(theirs: ScoredRow) -> tuple[bool, bool]:
         return theirs.overall.model == ours.overall.model, theirs.overall.strategy == ours.overall.strategy
@@ -166,7 +166,7 @@ def _counterparts(ours: ScoredRow, others: list[ScoredRow]) -> list[ScoredRow]:
 
 
 def _informative_pairs(versions: list[RowPair], scored_rows: list[ScoredRow]) -> list[RowPair]:
-    """Replies that were reused say nothing against themselves. A strategy added beside them takes their place."""
+    """Drop pairs that hold the very same reused replies, and pair a strategy that was added beside them instead."""
     reused = [(ours, theirs) for ours, theirs in versions if _series(ours) == _series(theirs) and _reuses(ours, theirs)]
     paired = [ours for ours, _ in versions]
     added = [

@@ -43,14 +43,14 @@ class _Level(rows.Series):
 
 
 class Usage:
-    """Of one series, or of one value of a facet in it."""
+    """Tokens and cost at each k, of one series or of one value of a facet in it."""
 
     def __init__(self, levels: list[_Level]) -> None:
         self._levels = levels
 
     @property
     def lengths(self) -> list[Lengths]:
-        """Samples with no k are at 0."""
+        """The lengths of replies at each k. Samples with no k are at 0."""
         return [
             Lengths(level.k or 0, level.counted, level.log_mean, level.log_variance or 0)
             for level in self._levels

@@ -20,7 +20,7 @@ class Vote(rows.Series):
 
 
 def votes(results: Results) -> list[Vote]:
-    """For each series that has repeats."""
+    """The majority vote of each series that has repeats."""
     repeated = {series_of(row): row for row in results.accuracy() if row.all_k and row.done > row.samples}
     if not repeated:
         return []

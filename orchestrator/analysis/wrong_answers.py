@@ -40,7 +40,7 @@ class _Tally:
 
 
 def wrong_kinds(results: Results) -> list[WrongKind]:
-    """A random wrong answer is another option, or else the label of another sample of the same data set and k."""
+    """Each kind's share. A random wrong answer is another option, or another sample's label at the same k."""
     sortable = {
         kind.name: kind.mistakes for kind in design(results).kinds_with(lambda kind: kind.mistakes) if kind.mistakes
     }

@@ -196,7 +196,7 @@ def rows(name: str, *, steps: bool = False) -> Iterator[dict[str, Any]]:
 
 
 def report(name: str, path: str | os.PathLike[str] | None = None) -> Path:
-    """In HTML, or in Markdown if the path ends in .md."""
+    """Write the report in HTML, or in Markdown if the path ends in .md."""
     from orchestrator.app.reports import write_report  # slow to import
 
     with _session() as session:

@@ -13,7 +13,7 @@ from orchestrator.sweeps.loading import load_accounts
 
 
 def offered_accounts(file: Path | None) -> dict[str, AccountSpec]:
-    """Those of `file`, with the keys in a .env beside it. With no file, the local models."""
+    """The accounts of `file`, with the keys in a .env beside it. With no file, the local models."""
     if file is None:
         return {"this-machine": AccountSpec(provider="local", models=DEFAULT_MODELS)}
     load_env_file(file.parent)
@@ -21,7 +21,7 @@ def offered_accounts(file: Path | None) -> dict[str, AccountSpec]:
 
 
 def require_usable(db: Connection, names: Iterable[str], where: str) -> None:
-    """Each must be an account of some sweep, with its key at hand."""
+    """Refuse a name unless it is an account of some sweep, with its key at hand."""
     known = stored_accounts(db)
     for name in names:
         if name not in known:

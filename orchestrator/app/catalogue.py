@@ -51,7 +51,7 @@ def find_dataset(db: Connection, source: str) -> DatasetSummary:
 
 
 def sweeps_using(db: Connection, source: str) -> list[str]:
-    """The latest few."""
+    """The names of the latest few sweeps that used the source."""
     query = """
         select name from sweeps where id in (select sweep_id from sweep_datasets where source = %s)
         order by updated_at desc limit 10"""
@@ -67,7 +67,7 @@ def create_dataset(db: Connection, name: str, copy_of: str | None = None) -> Dat
 
 
 def delete_dataset(db: Connection, source: str) -> None:
-    """A stored data set or an upload."""
+    """Delete a stored data set or an upload."""
     if source.startswith(UPLOAD_PREFIX):
         delete_upload(source)
     else:

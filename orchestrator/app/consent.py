@@ -16,7 +16,7 @@ _SPENT = """
 
 
 def most_cost_usd(sweep: Sweep, plan: Plan) -> float | None:
-    """Were each reply as long as its cap, or under `auto` as the first cap. None where a price is unknown."""
+    """The cost if each reply were as long as its cap, or under `auto` the first cap. None if a price is unknown."""
     total = 0.0
     for model in plan.models:
         if not model.calls or not any(route.may_bill for route in sweep.routes_of[model.model]):

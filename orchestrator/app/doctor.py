@@ -23,7 +23,7 @@ class CheckResult:
 
 
 def check_setup(file: Path | None) -> list[CheckResult]:
-    """With a sweep file, it also makes one tiny call for each account and model."""
+    """Check the services. With a sweep file, also make one tiny call for each account and model."""
     with Session() as session:
         sweep = session.load_sweep(file) if file else None
         checks = [_check("Postgres", lambda: _postgres(session)), _check("Redis", lambda: _redis(session))]

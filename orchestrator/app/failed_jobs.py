@@ -33,7 +33,7 @@ def has_faults(db: Connection, status: SweepStatus) -> bool:
 
 
 def remedy(name: str, state: str) -> Notice:
-    """For the jobs of that sweep that are `failed` or `unscored`."""
+    """What to do about the sweep's jobs that are `failed` or `unscored`."""
     if state == "unscored":
         return Notice("Unscored replies are stored.", Advice(Step.SCORE_AGAIN, name))
     return Notice("", Advice(Step.RETRY_FAILED, name))

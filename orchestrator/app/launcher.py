@@ -61,7 +61,7 @@ class Launcher:
         self._launch(sweep, refuse_taken, pilot, corrections_from)
 
     def finish_interrupted(self, name: str | None = None) -> None:
-        """With a `name`, the user has asked for it, and it goes on even if its data set has changed since."""
+        """Finish interrupted enqueues. One that the user names goes on even if its data set has changed since."""
         with self._one_finisher, connect(self._url) as db:
             self._finish_each(db.execute(_SQL["interrupted"], {"name": name}).fetchall(), asked=name is not None)
 

@@ -13,7 +13,7 @@ _MOST_BYTES = 10_000_000
 
 
 def list_models(account: Account, key: str | None) -> list[str]:
-    """Empty where the server keeps no such list."""
+    """The ids of the account's models. Empty where the server keeps no such list."""
     if key and not (key.isascii() and key.isprintable()):
         raise InputError("The key holds a line break or a character that is not ASCII. Paste it again.")
     if not account.dialect.lists_models or not account.address:

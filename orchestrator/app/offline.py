@@ -66,7 +66,7 @@ class ImportedReplies:
 
 @contextmanager
 def read_requests(db: Connection, name: str, model: str | None = None) -> Iterator[Requests]:
-    """`db` serves nothing else until the block ends."""
+    """The unanswered jobs as a batch's requests. `db` serves nothing else until the block ends."""
     with snapshot(db):
         results = Results(db, name, Filter(model=model))
         unanswered = unanswered_by_model(db, results.sweep.id)
@@ -96,7 +96,7 @@ def import_replies(session: Session, name: str, path: Path) -> ImportedReplies:
 
 
 class _OutputFile:
-    """Can be read more than once, as a transaction that lost a deadlock has to."""
+    """A batch's output, which can be read more than once, as a transaction that lost a deadlock has to."""
 
     def __init__(self, path: Path) -> None:
         self._name, self._opener = str(path), file_opener(path)
@@ -129,7 +129,7 @@ def _parsed(text: str, where: str) -> dict[str, Any]:
 
 
 def run_programs(db: Connection, sweep: SweepRecord) -> str | None:
-    """On a worker that has no account, and so can buy nothing. Returns why any reply is left unjudged."""
+    """Run stored programs on a worker that has no account, and so buys nothing. Returns why any is left unjudged."""
     status = sweep_status(db, sweep.name)
     if not status.unjudged:
         return None

@@ -17,7 +17,7 @@ from orchestrator.units import counted, dollars, listing
 
 
 def plan_sweep(session: Session, sweep: Sweep, *, ask_again: bool = False) -> Plan:
-    """A file can be checked with no database, and a first plan does not wait for one to be made."""
+    """Plan against the database if there is one. A file can be checked with none, so none is made for it."""
     if not has_database() and isinstance(sweep.spec.reuse, bool):
         return make_plan(sweep)
     try:

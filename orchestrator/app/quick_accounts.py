@@ -29,7 +29,7 @@ class Access:
 
 
 def accounts_for(models: Sequence[str], access: Access) -> dict[str, dict[str, Any]]:
-    """As a sweep file has them. Each model is named by its id, with its provider where two share one."""
+    """The `accounts` of a sweep file. Each model is named by its id, with its provider where two share one."""
     targets = [_target(model, access.base_url) for model in dict.fromkeys(models)]
     if len({provider for provider, _ in targets}) > 1:
         if access.key_env:
@@ -93,7 +93,7 @@ def _account_name(provider: str, access: Access) -> str:
 
 
 def _check(account: dict[str, Any]) -> None:
-    """So that an error names the flag, and not a field of a file that nobody wrote."""
+    """Validate an account here, so that an error names the flag, and not a field of a file that nobody wrote."""
     try:
         AccountSpec.model_validate(account)
     except ValidationError as failure:

@@ -47,7 +47,7 @@ class Standing:
 
 
 def leaderboard_rows(subject: Subject) -> list[Standing]:
-    """By data set, best first."""
+    """The leaderboards' rows by data set, best first."""
     ranked = [_leaderboard_row(board, row) for board in boards(subject.sweeps) for row in board.rows]
     return ranked + [row for results in subject.sweeps for row in _servers_apart(results)]
 
@@ -87,7 +87,7 @@ def ranking_cautions(subject: Subject) -> list[str]:
 
 
 def sweeps_with_results(db: Connection) -> list[str]:
-    """The latest to be enqueued first."""
+    """The names of the sweeps that have a score, the latest to be enqueued first."""
     query = "select sweep from sweep_coverage join sweeps on name = sweep where done > 0 order by updated_at desc"
     return [row["sweep"] for row in db.execute(query)]
 

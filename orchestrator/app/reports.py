@@ -37,7 +37,7 @@ def save_report(
     tables: Sequence[str] = (),
     paper_width: str | None = None,
 ) -> Saved:
-    """Its format follows the path's ending. The figures, the tables and the paper go in folders beside it."""
+    """Write the report in the format of the path's ending. Figures, tables and the paper go in folders beside it."""
     name = report_file_name(report.subject.sweeps[0].sweep.name)
     path = path or Path(name)
     if path.is_dir():

@@ -101,7 +101,7 @@ def read_export(
 
 
 def read_eval_records(db: Connection, name: str, publisher: Publisher) -> tuple[list[EvalRecord], list[str]]:
-    """With what to know before publishing them."""
+    """The records for Every Eval Ever, and the cautions to read before publishing them."""
     with read_results(db, name) as results:
         cautions = caution_texts(results)
         records = eval_records(results, publisher, cautions)
@@ -128,7 +128,7 @@ def save_eval_records(records: list[EvalRecord], path: Path) -> list[Path]:
 
 
 def accuracy_by(results: Results, by: str | None) -> list[rows.Accuracy]:
-    """By k, by a built-in split under its name in the views, or by whatever `results --by` takes."""
+    """Accuracy by k, by a built-in split under its name in the views, or by whatever `results --by` takes."""
     is_facet = by == "label" and any(row.facet == by for row in results.facet_values())
     if by is None or (by in get_args(Split) and not is_facet):
         return results.accuracy(cast(Split | None, by))
@@ -149,7 +149,7 @@ def worded_horizons(results: Results, by: str | None = None) -> list[SeriesHoriz
 
 
 def rules_json(results: Results) -> list[dict[str, Any]]:
-    """Apart from the models' horizons, so that no program takes a rule for a model."""
+    """The horizons of the rules that follow no chain. They are kept apart, so that none is taken for a model's."""
     return [{"dataset": dataset, **asdict(found)} for dataset, found in rule_horizons(results).items()]
 
 

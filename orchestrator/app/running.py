@@ -42,7 +42,7 @@ class Watcher(Protocol):
 
 
 def prepare_local_models(sweep: Sweep) -> None:
-    """Here, and not in a worker, so that the user sees the downloads."""
+    """Download local models here, and not in a worker, so that the user sees the progress."""
     local = [route.provider_model for route in sweep.routes if sweep.spec.accounts[route.account].runs_here]
     if local:
         from orchestrator.embedded.models import prepare_models
@@ -62,7 +62,7 @@ def _tell_of_repointings(
 def enqueue_sweep(
     session: Session, sweep: Sweep, tell: Callable[[Advised], None], *, repointed: Repointed | None = None
 ) -> Enqueued:
-    """Store its jobs for workers that run elsewhere, or later."""
+    """Store a sweep's jobs for workers that run elsewhere, or later."""
     session.check_redis()
     if sweep.runs_programs and session.services.embedded:
         from orchestrator.embedded.sandbox import check_sandbox

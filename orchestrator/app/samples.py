@@ -34,7 +34,7 @@ class Shown:
 
 
 def open_local(written: Document, seed: int, *, to_train: bool = False) -> list[Dataset]:
-    """For a user of this machine, who may name any file. Postgres starts only if the source may be a stored one."""
+    """Open a source for a user of this machine, who may name any file. Postgres starts only for a stored one."""
     selection = validated(Selection, written)
     with Session() as session:
         found = find_source(selection, base_dir=Path(), stored=StoredSources(session.database))
@@ -43,7 +43,7 @@ def open_local(written: Document, seed: int, *, to_train: bool = False) -> list[
 
 
 def find_offered(db: Connection, selection: Selection) -> FoundSource:
-    """For a server's client, who may name only what the catalogue lists."""
+    """Find a source for a server's client, who may name only what the catalogue lists."""
     stored = StoredSources(lambda: db)
     return find_source(_located(selection), base_dir=uploads_dir(), stored=stored, read_file=read_upload)
 

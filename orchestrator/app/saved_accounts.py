@@ -43,7 +43,7 @@ def saved_accounts() -> dict[str, AccountSpec]:
 
 
 def try_account(name: str, draft: AccountDraft) -> list[str]:
-    """The models that its provider lists."""
+    """The models that the account's provider lists."""
     account = _account(draft.model_copy(update={"models": ["any"], "prices": {}}))
     return list_models(account, _key(draft) or next(iter(_kept_keys(name, account).values()), None))
 

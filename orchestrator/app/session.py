@@ -37,7 +37,7 @@ class Session(ExitStack):
         open_redis(self.services.redis_url).close()
 
     def load_sweep(self, path: Path, name: str | None = None, *, fresh: bool = False) -> "Sweep":
-        """With the keys in a .env beside it. A `fresh` one keeps no stored prompt."""
+        """Load a sweep file, with the keys in a .env beside it. A `fresh` sweep keeps no stored prompt."""
         from orchestrator.environment import load_env_file
         from orchestrator.store.datasets import StoredSources
         from orchestrator.sweeps.loading import load_sweep
@@ -46,7 +46,7 @@ class Session(ExitStack):
         return load_sweep(path, StoredSources(self.database), None if fresh else self._keep_prompts, name)
 
     def build_sweep(self, fields: Mapping[str, Any], *, fresh: bool = False) -> "Sweep":
-        """From the fields of a sweep file. Its paths are relative to the working folder."""
+        """Build a sweep from the fields of a sweep file. Its paths are relative to the working folder."""
         from orchestrator.files.documents import Document
         from orchestrator.store.datasets import StoredSources
         from orchestrator.sweeps.loading import build_sweep
@@ -71,7 +71,7 @@ class Session(ExitStack):
 
 
 def has_database() -> bool:
-    """Whether one is named or has been made. A first `plan` does not wait for one."""
+    """Whether a database is named or has been made. A first `plan` does not wait for one."""
     from orchestrator.embedded.postgres import data_folder
     from orchestrator.embedded.services import DATABASE_URL_VARIABLE
 

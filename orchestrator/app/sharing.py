@@ -43,7 +43,7 @@ def verify_bundle(path: Path) -> Verification:
 
 
 def import_bundle(database: Callable[[], Connection], path: Path, name: str | None = None) -> Imported:
-    """It checks the hashes and the form of every row. The scores are stored as they were recorded."""
+    """Store a bundle after checking its hashes and the form of every row. Scores are stored as recorded."""
     with open_archive(path) as archive:
         altered = archive.altered_files()
         if altered:
@@ -74,7 +74,7 @@ def verify_uploaded_bundle(content: bytes) -> Verification:
 
 @contextmanager
 def _uploaded(content: bytes) -> Iterator[Path]:
-    """A client has no use for where the server keeps it."""
+    """The upload as a temporary file. Errors leave out its folder, which is of no use to a client."""
     with tempfile.TemporaryDirectory(prefix="infersweep-") as folder:
         path = Path(folder) / "bundle.zip"
         path.write_bytes(content)

@@ -49,7 +49,7 @@ class Surroundings:
 
 
 def import_file(connect: Connect, file: DataFile, name: str | None, *, overwrite: bool = False) -> ImportedTemplates:
-    """All of the file is stored, or none. With no `name`, it takes the one in the file, or the file's own."""
+    """Store all of the file or none. With no `name`, it takes the one in the file, or the file's own."""
     if holds_questions(file):
         advice = Advice(Step.USE_AS_SOURCE, file.name)
         raise InputError("These are questions, not templates, and need no import.", file.name, advice=advice)

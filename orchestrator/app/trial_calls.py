@@ -42,7 +42,7 @@ def require_keys_of(sweep: Sweep) -> None:
 
 
 def try_models(session: Session, sweep: Sweep, plan: Plan) -> None:
-    """Those that have no reply yet, so that a slip stops everything before anything is spent."""
+    """Make one tiny call to each model that has no reply yet, so that a mistake shows before money is spent."""
     untried = {model.model for model in plan.models if model.calls == model.jobs}
     routes = [route for route in sweep.routes if route.model in untried and not sweep.accounts[route.account].runs_here]
     prepare_local_models(sweep)

@@ -9,7 +9,7 @@ from orchestrator.errors import InputError
 
 
 def read_pairs(texts: Iterable[str], where: str) -> dict[str, str]:
-    """Each is NAME=VALUE. Blank ones are passed over."""
+    """Read texts of the form NAME=VALUE. Blank ones are passed over."""
     pairs = {}
     for text in filter(str.strip, texts):
         name, equals, value = text.partition("=")

@@ -69,7 +69,7 @@ def _headings(file: DataFile) -> list[str]:
 
 
 def list_uploads() -> list[Upload]:
-    """Newest first."""
+    """The uploads, newest first."""
     found = map(_upload, uploads_dir().glob(f"{_FOLDER_PREFIX}*/[!.]*"))
     return sorted(found, key=lambda upload: upload.uploaded_at, reverse=True)
 
@@ -117,7 +117,7 @@ def uploaded_name(located_source: str) -> str | None:
 
 
 def read_upload(path: Path) -> DataFile:
-    """Messages call it by its name alone: a client has no use for where the server keeps it."""
+    """Read an upload. Messages call it by its name alone: a client has no use for where the server keeps it."""
     if not path.is_file():
         raise NotFoundError("There is no such upload. Upload the file again.", path.name)
     return replace(DataFile.read(path), name=path.name)

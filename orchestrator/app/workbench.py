@@ -85,7 +85,7 @@ class Workbench:
             playground.retry_accounts(db, [name])
 
     def remove_account(self, name: str) -> None:
-        """With its key. Its sweeps keep their replies."""
+        """Remove an account and its key. Its sweeps keep their replies."""
         self._require_local()
         with self._changing_accounts, self.database() as db:
             account = self.saved_accounts.get(name)
@@ -107,7 +107,7 @@ class Workbench:
             return work(db, *arguments, **options)
 
     def register_accounts(self) -> None:
-        """So that they are listed before their first use. Those that a sweep has stored keep its limits till then."""
+        """Store the accounts that are new, so that they are listed before their first use."""
         with self.database() as db:
             known = {row["account"] for row in account_statuses(db)}
             store_accounts(db, {name: account for name, account in self.accounts.items() if name not in known})
@@ -130,7 +130,7 @@ class Workbench:
             playground.retry_accounts(db, [name])
 
     def plan(self, request: SweepRequest, *, edit: bool = False) -> Plan:
-        """Of a new sweep, or with `edit` of the stored one of that name."""
+        """Plan a new sweep, or with `edit` the stored one of that name."""
         sweep = open_sweep(sweep_mapping(request, self.accounts), self.database_url)
         with self.database() as db:
             return plan_against(db, sweep, as_new=not edit)
@@ -142,7 +142,7 @@ class Workbench:
             return project(db, open_sweep(sweep_mapping(request, self.accounts), self.database_url))
 
     def as_file(self, request: SweepRequest) -> str:
-        """A request that could not be started is refused here too."""
+        """The request as a sweep file. One that could not be started is refused here too."""
         mapping = sweep_mapping(request, self.accounts)
         open_sweep(mapping, self.database_url)
         return sweep_file(mapping)
@@ -211,7 +211,7 @@ class Workbench:
         ]
 
     def _explained(self, status: SweepStatus) -> SweepStatus:
-        """With what only this server knows of its waits."""
+        """The status, with the stopped enqueues and the downloads that only this server knows of."""
         waits = status.waits
         obstacle = self.launcher.obstacles.get(status.name)
         if obstacle:

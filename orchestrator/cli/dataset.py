@@ -233,7 +233,7 @@ def default_variables(
 
 
 def parse_settings(settings: list[str]) -> "Document":
-    """As lines of YAML, so that a value means what it would in a sweep file."""
+    """Read --set as lines of YAML, so that a value means what it would in a sweep file."""
     from orchestrator.files.documents import parse_yaml
 
     lines = []
@@ -303,5 +303,5 @@ def _updated(row: dict[str, Any]) -> str | None:
 
 
 def _write(pieces: Iterable[str], output: Path | None = None) -> None:
-    """As UTF-8, whatever the locale."""
+    """Write text as UTF-8, whatever the locale."""
     write_bytes((piece.encode() for piece in pieces), output)

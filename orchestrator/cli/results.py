@@ -59,7 +59,7 @@ def results(
 
 
 def print_results(db: "Connection", name: str, *, since: datetime | None = None) -> None:
-    """At the end of a run, which began at `since`."""
+    """Print the results at the end of a run, which began at `since`."""
     from orchestrator.app.results import read_subject
     from orchestrator.cli.sections import print_opening
 

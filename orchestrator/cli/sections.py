@@ -12,7 +12,7 @@ from orchestrator.reporting.section import Subject
 
 
 def print_parts(subject: Subject, parts: Iterable[Part], piped_columns: int) -> bool:
-    """Returns whether there was anything to print."""
+    """Print the parts with their cautions. Returns whether there was anything to print."""
     columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else piped_columns
     has_printed = False
     for line in terminal.lines(with_cautions(subject, parts), columns):

@@ -63,5 +63,5 @@ def down() -> None:
 
 
 def _exec(command: list[str], environment: dict[str, str]) -> None:
-    """The process keeps its id, so signals reach it directly."""
+    """Replace this process. It keeps its id, so signals reach the command directly."""
     os.execve(command[0], command, environment)

@@ -112,7 +112,7 @@ def run_and_print(
     in_detail: bool = True,
     fresh: bool = False,
 ) -> int:
-    """Returns the exit code."""
+    """Run the sweep, print its results, and return the exit code."""
     from orchestrator.app.reports import write_report
     from orchestrator.app.running import run_sweep
     from orchestrator.cli.progress import ProgressDisplay
@@ -141,7 +141,7 @@ def run_and_print(
 
 
 def chosen_for_old_replies(session: Session, sweep: "Sweep", given: OldReplies | None) -> "Repointed | None":
-    """A terminal is asked. Elsewhere the enqueue refuses, until the flag says."""
+    """The choice for a repointed model's replies. A terminal is asked; elsewhere the enqueue needs the flag."""
     from orchestrator.store.repointing import find_repointings
 
     if given is None and sys.stdin.isatty() and sys.stderr.isatty():

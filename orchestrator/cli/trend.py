@@ -34,7 +34,7 @@ def trend(
 
 
 def print_changes(db: "Connection", name: str) -> None:
-    """At the end of a run that has others before it."""
+    """Say what has changed, at the end of a run that has others before it."""
     from orchestrator.analysis.trends import has_trend
     from orchestrator.app.results import read_subject, sentences_of
 

@@ -14,7 +14,7 @@ _PLACES = ("sweep", "model", "dataset", "strategy", "k")
 
 
 def link_to(row: object, **further: object) -> Link:
-    """To the samples of a row of a view. A None in `further` widens it."""
+    """The link to the samples behind a row of a view. A None in `further` drops that part of the filter."""
     place = {name: getattr(row, name, None) for name in _PLACES} | further
     return {name: value for name, value in place.items() if value is not None}
 
@@ -227,7 +227,7 @@ def _in_common(links: list[Link]) -> Link:
 
 
 def _overlap(row: Link, link: Link) -> bool:
-    """A link that names no model, as a baseline's, is no row of one."""
+    """Whether a caution's row and a link share samples. A link with no model, as a baseline's, is in no model's row."""
     if "model" in row and "model" not in link:
         return False
     for name in row.keys() & link.keys():

@@ -29,7 +29,7 @@ _FAILURES = {
 
 @read_once
 def cautions(results: Results) -> list[Caution]:
-    """The gravest first."""
+    """The cautions about a sweep's scores, the gravest first."""
     checks = (
         *(_partial, _cut_off, _unasked, _failed, _short_of_target, _no_answer, _only_reasoning, _other_words),
         *(_effort_ignored, _sampling, _pooled, _origins, corrected, _edited),

@@ -42,7 +42,7 @@ def has_several_rows(subject: Subject) -> bool:
 
 
 def over_all_k(cells: Iterable[InCell]) -> dict[str, list[InCell]]:
-    """By data set."""
+    """The rows that pool all k, by data set."""
     return grouped((row for row in cells if row.all_k), lambda row: row.dataset)
 
 
@@ -59,7 +59,7 @@ def accuracy_column(results: Results, header: str = "Accuracy (95% interval)") -
 
 
 def samples_column() -> Column:
-    """For a pivoted table: a range, where a row's cells have different numbers of samples."""
+    """A pivoted table's count of samples: a range, where a row's cells have different counts."""
     return Column("Samples", COUNT_RANGE, sample_range)
 
 
@@ -69,7 +69,7 @@ def sample_range(cells: Sequence[rows.Estimate]) -> tuple[int, int]:
 
 
 def share_point(found: Interval | None, name: str, link: Link, **place: Any) -> Point:
-    """A floor has no top, and is drawn so."""
+    """A share as a chart's point. One that is only a floor is drawn with no upper end."""
     if found is None:
         return Point(value=None, label="-", link=link, **place)
     fields: dict[str, Any] = {"label": share(found), "note": f"{name}: {share(found)}"} | place

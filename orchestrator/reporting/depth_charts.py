@@ -27,7 +27,7 @@ def against_dollars(board: Board) -> Chart | None:
 
 
 def tokens_at_horizon(row: BoardRow) -> float | None:
-    """Or at the k beyond which the horizon lies."""
+    """The output tokens of one reply at the horizon, or at the k beyond which the horizon lies."""
     k = row.horizon and centre(row.horizon)
     return usage(row.results, row).tokens_at(k) if k else None
 
@@ -40,7 +40,7 @@ def cost_at_horizon(row: BoardRow) -> float | None:
 def horizon_chart(
     board: Board, noun: str, axis: Axis, measure: Callable[[BoardRow], float | None], write: Callable[[float], str]
 ) -> Chart | None:
-    """None unless two rows have both figures."""
+    """Each row's horizon against `measure`. None unless two rows have both figures."""
     placed = [(row, measure(row), centre(row.horizon)) for row in board.rows if row.horizon]
     known = [(row, x, depth) for row, x, depth in placed if x is not None and depth]
     if len(known) < 2 or not any(x for _, x, _ in known):
@@ -74,7 +74,7 @@ def horizon_chart(
 
 
 def _named_once(points: list[Point]) -> list[Point]:
-    """Only a line's deepest mark names its model. The others name their effort."""
+    """Shorten the labels: a line's deepest mark names its model, and the others only their effort."""
     named, found = set(), []
     for point in sorted(points, key=lambda point: -(point.value or 0)):
         if point.series and point.series in named:

@@ -105,7 +105,7 @@ def link_to_sides(row: Comparison) -> Link:
 
 
 def differences_table(title: str, found: Sequence[Comparison]) -> Table:
-    """Without the columns that are the same throughout, which `title` should name."""
+    """A table of differences, without the columns that are the same throughout. `title` should name those."""
     naming = [
         Column("A", NAME, lambda row: sides(row)[0]),
         Column("B", NAME, lambda row: sides(row)[1]),

@@ -63,7 +63,7 @@ def steps(k: float) -> str:
 
 
 def share(found: Interval, naming: str = "") -> str:
-    """With its interval in brackets. `naming` opens them."""
+    """A share with its interval in brackets. `naming` opens the brackets."""
     if found.is_floor:
         return f"at least {percent(found.value)}{CUT_MARK}"
     if found.low is None or found.high is None:
@@ -78,7 +78,7 @@ def gap(found: Interval) -> str:
 
 
 def times(factor: float) -> str:
-    """Two digits, which is as well as a ratio of horizons is known."""
+    """A factor to two digits, which is as well as a ratio of horizons is known."""
     return f"{factor:,.0f}" if factor >= 9.95 else f"{factor:#.2g}"
 
 

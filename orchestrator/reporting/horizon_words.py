@@ -65,7 +65,7 @@ class ShownHorizon:
 
     @property
     def figure(self) -> str:
-        """With no interval, for a field that has one beside it."""
+        """The horizon with no interval, for a field that has one beside it."""
         if self.value is not None:
             return steps(self.value)
         if self.status == "cut_off":
@@ -97,12 +97,12 @@ class ShownHorizon:
 
     @property
     def short_text(self) -> str:
-        """For a field with the interval's ends beside it, where a missing end would go unnoticed."""
+        """The figure, with its interval only if that is open at one end, which fields beside it would not show."""
         return self.text if self.value is not None and not (self.low and self.high) else self.figure
 
     @property
     def predicate(self) -> str:
-        """Follows the model's name."""
+        """The rest of a sentence that starts with the model's name."""
         if self.status == "cut_off":
             return "has no horizon, as max_tokens cut its replies off"
         if self.status == "thought":
@@ -153,7 +153,7 @@ def definition(row: SeriesHorizon) -> str:
 
 
 def warnings(row: SeriesHorizon) -> dict[str, str]:
-    """By kind."""
+    """What to know before quoting this horizon, by the kind of caution."""
     who = f"{row.model} on {row.dataset}, {row.strategy}"
     found = {}
     if row.threshold == 0.5 and row.chance >= NEAR_HALF:

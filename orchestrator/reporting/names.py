@@ -26,7 +26,7 @@ class Names:
         return f"{row.model} ({', '.join(further)})" if further else row.model
 
     def placed(self, row: InSeries) -> str:
-        """With its data set, where the rows have several."""
+        """The row's name, with its data set where the rows have several."""
         return f"{self(row)} on {row.dataset}" if self._varies("dataset") else self(row)
 
     @property

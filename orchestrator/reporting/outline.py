@@ -59,7 +59,7 @@ def section_named(name: str) -> Section:
 
 
 def sections_on(topic: str | None = None) -> list[str]:
-    """Their names, in order."""
+    """The names of the sections on a topic, or of all, in order."""
     sections = [section for section in SECTIONS.built_in.values() if topic in (None, section.topic)]
     sections.sort(key=lambda section: (list(TOPICS).index(section.topic), section.place, section.name))
     return [section.name for section in sections]
@@ -105,7 +105,7 @@ def with_cautions(subject: Subject, parts: Iterable[Part]) -> Iterator[Part]:
 
 
 def own_cautions(part: Part, block: TableOrChart) -> list[Caution]:
-    """For a table or chart that travels alone, from a part that has been given no cautions but its section's."""
+    """The cautions of a table or chart that is shown alone. `part` must not have been through `with_cautions`."""
     found = [block for block in part.blocks if isinstance(block, Caution)]
     if part.entry.section.shows_scores:
         found = cautions_of(part.entry.subject.sweeps) + found
@@ -120,7 +120,7 @@ class _CautionPlacer:
 
     @cached_property
     def pending(self) -> list[Caution]:
-        """Read only for a page that shows scores."""
+        """The cautions that have no place yet. They are read only for a page that shows scores."""
         return cautions_of(self._sweeps)
 
     def annotated(self, part: Part) -> Iterator[Block]:
@@ -145,7 +145,7 @@ class _CautionPlacer:
         return replace(caution, mark=f"[{letter}]") if letter else caution
 
     def _marks(self, links: Iterable[Link | None], entry: Entry) -> str:
-        """Those of the cautions that concern every one of these figures."""
+        """The marks of the cautions that concern every one of these figures."""
         named = [_in_sweep(link, entry) for link in links if link and "model" in link]
         marks = [caution.mark for caution in self._placed if named and all(map(caution.concerns, named))]
         return "".join(f" {mark}" for mark in marks)

@@ -79,7 +79,7 @@ def report_file_name(sweep: str) -> str:
 
 
 def with_stems(parts: Sequence[Part]) -> Iterator[tuple[str, TableOrChart, Part]]:
-    """A file's name for each table and chart. Different titles can have one key, and no file may overwrite another."""
+    """A file name for each table and chart. Titles can share a key, so a number keeps the files apart."""
     taken = set()
     for part in parts:
         for block in part.blocks:

@@ -14,7 +14,7 @@ def rule_words(until: Until) -> str:
 
 
 def finding_rows(until: Until) -> list[dict[str, str]]:
-    """Without the columns that are empty, or the same throughout."""
+    """The findings as a table, without the columns that are empty or the same throughout."""
     rows = [
         {
             "data set": finding.dataset,
@@ -35,7 +35,7 @@ def finding_rows(until: Until) -> list[dict[str, str]]:
 
 
 def progress_words(until: Until) -> str:
-    """Short enough for a progress bar."""
+    """The findings so far, short enough for a progress bar."""
     findings = until.findings
     if len(findings) == 1 and findings[0].round:
         return f"{until.wording.figure} so far: {_range(until, findings[0])}"

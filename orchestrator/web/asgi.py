@@ -27,7 +27,7 @@ _RECONNECT_S = 15
 
 
 def create_app(site: Site, rules: Rules) -> ASGIApp:
-    """Once a process: NiceGUI's application is a global."""
+    """Build the application. Call it once in a process, since NiceGUI's application is a global."""
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(
         title="infersweep", version=VERSION, docs_url=None, redoc_url=None, separate_input_output_schemas=False

@@ -23,7 +23,7 @@ class ChartRenderer:
         self._lock = threading.Lock()
 
     def run(self, work: Callable[[], Result]) -> Result:
-        """`work` is pickled."""
+        """Run `work` in a rendering process. It must be something that can be pickled."""
         try:
             return self._submit(work).result()
         except BrokenProcessPool:

@@ -170,7 +170,7 @@ def _too_large(limit: int) -> str:
 
 
 def _limited(receive: Receive, limit: int) -> Receive:
-    """For a body that comes in chunks, with no length given."""
+    """Count a body as it arrives, since one that comes in chunks gives no length."""
     received = 0
 
     async def counted() -> Message:

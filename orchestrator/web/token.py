@@ -14,13 +14,13 @@ _LEAST_CHARACTERS = 16
 
 
 def given_token() -> str:
-    """Empty where none is set. It is taken out of the environment, since no child process needs it."""
+    """The token in the environment, or "". It is taken out of there, since no child process needs it."""
     token = os.environ.pop(TOKEN_VARIABLE, "").strip()
     return token and _long_enough(token, TOKEN_VARIABLE)
 
 
 def own_token() -> str:
-    """Made once, and kept where only its owner can read it."""
+    """The server's own token, which is made once and kept where only its owner can read it."""
     path = web_dir() / "token"
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):

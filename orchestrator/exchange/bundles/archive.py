@@ -62,7 +62,7 @@ class Manifest(_Version):
 
 
 def write_archive(file: BinaryIO, contents: Contents) -> None:
-    """It writes nothing that `open_archive` would refuse, so text that shrinks as a bomb does is left uncompressed."""
+    """Write the zip file. Text that shrinks as a zip bomb does is left uncompressed, or it could not be opened."""
     for method in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED):
         file.seek(0)
         file.truncate()
@@ -156,7 +156,7 @@ class Archive:
                 yield f"{file} is from a newer release, and optional. Only its hash was checked."
 
     def altered_files(self) -> list[str]:
-        """Those that are missing, or are not as the manifest says."""
+        """The files that are missing, or whose hash is not the manifest's."""
         return [file for file, entry in self.manifest.files.items() if self._hash(file) != entry.sha256]
 
     def text(self, file: str) -> bytes:
@@ -169,7 +169,7 @@ class Archive:
         return self._parsed(self.text(file), model, file, None)
 
     def rows(self, file: str, model: type[Model]) -> Iterator[tuple[int, Model]]:
-        """Each with its line."""
+        """The rows of a file, each with its line number."""
         with self._open(file) as stream:
             for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b""), 1):
                 if len(line) > MAX_LINE_BYTES:
@@ -219,7 +219,7 @@ class Archive:
                 raise InputError("A bundle has no password, and no compression but deflate.", self.name)
 
     def _find_members(self) -> dict[str, zipfile.ZipInfo]:
-        """By their names beside the manifest: a bundle that was unpacked and zipped again is in a folder."""
+        """The files by their names beside the manifest: a bundle that was unpacked and zipped again is in a folder."""
         members = [
             member
             for member in self._packed.infolist()

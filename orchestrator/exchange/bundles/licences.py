@@ -22,7 +22,7 @@ def generator_of(source: str) -> Source | None:
 
 
 def credit_of(source: str) -> str | None:
-    """Also of a file whose path has a benchmark's name in it, as a downloaded copy's mostly does."""
+    """A source's credit. A file gets that of a benchmark whose name is in its path, as a download's mostly is."""
     if source in SOURCES:
         return SOURCES[source].credit or None
     for word in re.findall("[a-z]+", source.lower()):

@@ -55,7 +55,7 @@ def _public_account(account: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def public_params(value: Any) -> Any:
-    """Any parameter passes through to the provider, and some gateways take a key or an address in that way."""
+    """The parameters without private values: some gateways take a key or an address as a parameter."""
     if isinstance(value, list):
         return [public_params(item) for item in value]
     if not isinstance(value, dict):
@@ -73,7 +73,7 @@ def without_folders(path: str) -> str:
 
 
 class ErrorScrubber:
-    """Workers take keys out of an error before it is stored. This takes out the rest."""
+    """Takes addresses, paths and headers out of an error. Workers took the keys out before it was stored."""
 
     def __init__(self, accounts: Iterable[Mapping[str, Any]]) -> None:
         private: set[str | None] = set()

@@ -38,7 +38,7 @@ class _Outline(Record):
 
     @property
     def series_count(self) -> int:
-        """Of each model with each of its strategies."""
+        """The number of pairs of a model and one of its strategies."""
         own = [model.get("strategies") for model in self.models]
         return sum(len(each if isinstance(each, list) else self.strategies) for each in own)
 

@@ -46,7 +46,7 @@ class _Tally:
 
 
 def series_in(bundle: Bundle) -> list[tuple[str, str]]:
-    """Its models and strategies that have replies."""
+    """The bundle's models and strategies that have replies."""
     rows = (row for _, row in bundle.archive.rows(RESULTS, ResultRow))
     return list(dict.fromkeys((row.model, row.strategy) for row in rows if row.done))
 
@@ -64,7 +64,7 @@ def chosen(names: list[str], wanted: str | None, likely: str | None, noun: str, 
 
 
 class Reference:
-    """Its samples and prompts wait on disk. Those of each cell are in the sweep's own seeded order."""
+    """One model's samples and prompts, kept on disk. Those of each cell are in the sweep's own seeded order."""
 
     def __init__(self, bundle: Bundle, model: str, strategy: str, *, is_ours: bool) -> None:
         """`is_ours`: the bundle was just made from a stored sweep, so its plug-ins may be run."""
@@ -109,7 +109,7 @@ class Reference:
         return generator.counts[k] - len(self.prompts[cell])
 
     def nth(self, cell: Cell, nth: int) -> Prompt | None:
-        """The reference's own, and after them fresh ones. None where the generator has no more."""
+        """A cell's nth prompt: the reference's own, and after them fresh ones. None where the generator has no more."""
         dataset, k = cell
         while len(self.prompts[cell]) <= nth:
             if cell not in self._streams:
@@ -155,7 +155,7 @@ class Reference:
         self.prompts.setdefault((row.dataset, row.k), []).append(prompt)
 
     def _judged(self, sample: SampleRow, job: JobRow) -> Judgement:
-        """As the model's replies will be: by today's scorer, and with no score overruled."""
+        """Judge a reply of the reference as the model's will be: by today's scorer, and with no score overruled."""
         job = self._corrections.as_scored(job)
         assert job.outcome
         if job.scorer_version != SCORER_VERSION and not job.program and not sample.needs_a_plugin:

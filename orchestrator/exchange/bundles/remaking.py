@@ -42,7 +42,7 @@ class Remaker:
             yield f"The prompts of {listing(sorted(self._with_templates))} come from a template, so are unchecked."
 
     def sample(self, row: SampleRow) -> Sample | None:
-        """The one with that id, if its generator makes one. Those that are made on the way wait on disk."""
+        """The sample with that id, if its generator makes one. Those that are made on the way wait on disk."""
         key = (row.dataset, row.sample_id)
         waiting = self._scratch.execute("select sample from made_early where (dataset, sample_id) = (?, ?)", key)
         for (pickled,) in waiting:
@@ -56,11 +56,11 @@ class Remaker:
         return None
 
     def knows_strategy(self, strategy: str) -> bool:
-        """Whether `prompt` can make that strategy's."""
+        """Whether `prompt` can make that strategy's prompts."""
         return strategy in self._strategies
 
     def prompt(self, dataset: str, strategy: str, sample: Sample) -> list[Message] | None:
-        """None for a strategy with a template: nothing that a bundle holds is run."""
+        """The sample's prompt. None for a strategy with a template, since nothing that a bundle holds is run."""
         if strategy in self._with_templates:
             return None
         if strategy not in self._strategies:

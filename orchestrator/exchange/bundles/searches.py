@@ -20,7 +20,7 @@ def read_searches(db: Connection, sweep: int) -> UntilEntry | None:
 
 
 def store_searches(db: Connection, sweep: int, until: UntilEntry) -> None:
-    """As stopped, since an imported sweep can buy nothing."""
+    """Store the searches as stopped, since an imported sweep can buy nothing."""
     from orchestrator.stats.stopping.rule import RULES  # slow: it brings NumPy
 
     rule = RULES.built_in.get(until.rule)

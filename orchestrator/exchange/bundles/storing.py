@@ -45,7 +45,7 @@ Row = dict[str, Any]
 
 
 def store_sweep(db: Connection, header: Header, spec: Mapping[str, Any], entries: Iterable[Entry], file: str) -> int:
-    """All of it or nothing. Returns the number of jobs. `file` is where the replies are said to be from."""
+    """Store all of the sweep or nothing, and return its number of jobs. `file` is named as the replies' origin."""
     try:
         with db.transaction():
             writer = _Writer(db, header, spec, file)
@@ -62,7 +62,7 @@ def store_sweep(db: Connection, header: Header, spec: Mapping[str, Any], entries
 
 
 def _with_our_metrics(spec: Mapping[str, Any], judging: Judging) -> dict[str, Any]:
-    """A worker would load whichever folder or download a metric names."""
+    """The spec without metrics that name their own model, since a worker would load any folder or download."""
     if not judging.metrics:
         return dict(spec)
     return {**spec, "metrics": {name: None for name, model in judging.metrics.items() if not model}}

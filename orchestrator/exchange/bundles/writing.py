@@ -34,7 +34,7 @@ class Bundled:
 
 
 def write_bundle(results: Results, file: BinaryIO) -> Bundled:
-    """Call it in a snapshot, so that the files agree with each other."""
+    """Write the sweep to `file`. Call it in a snapshot, so that the bundle's files agree with each other."""
     writer = _Writer(results)
     header = writer.header()
     coverage, notes = results.coverage(), list(licence_notes(header.datasets))

@@ -138,7 +138,7 @@ def _texts(**details: object) -> dict[str, str]:
 
 
 def _path(sweep: str, dataset: str, model: str, model_id: str) -> PurePosixPath:
-    """The same at each export, so that a later one replaces an earlier."""
+    """A record's path, which is the same at each export, so that a later one replaces an earlier."""
     developer, _, name = model_id.rpartition("/")
     folders = [re.sub(r"[^\w.-]", "_", part).strip(".")[:_NAME_CHARACTERS] for part in (dataset, developer, name)]
     digest = hashlib.blake2b(orjson.dumps([sweep, dataset, model]), digest_size=16).digest()

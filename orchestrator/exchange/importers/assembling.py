@@ -69,13 +69,13 @@ class Assembly:
         self.files.append((file, found))
 
     def name_the_series(self) -> None:
-        """After the last file, since only all of them together show what differs between runs."""
+        """Name the strategies. Call it after the last file, since only all files together show how runs differ."""
         self._columns_of_settings = self._possible.found()
         for dataset, index, place in self._scratch.execute("select dataset, file, place from replies order by rowid"):
             self._series(dataset, self.files[index][1].replies.at(place))
 
     def entries(self) -> Iterator[Entry]:
-        """Once they are all read, the notes are complete."""
+        """The samples, prompts and scored jobs. The notes are complete only once all of these are read."""
         rows = self._scratch.execute("select dataset, sample, file, place from replies order by 1, 2, turn, rowid")
         groups = groupby(rows, lambda row: row[:2])
         repeated = 0

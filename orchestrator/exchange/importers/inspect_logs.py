@@ -142,7 +142,7 @@ def _job(sample: Any) -> dict[str, Any]:
 
 
 def _cached_tokens(usage: Any) -> int:
-    """Those that its `input_tokens` leaves out. Where the total shows that it has them already, there are none."""
+    """The cached tokens that `input_tokens` leaves out. Where the total shows that it has them, there are none."""
     if usage.total_tokens == usage.input_tokens + usage.output_tokens:
         return 0
     return int((usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0))

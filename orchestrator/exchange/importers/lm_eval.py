@@ -233,7 +233,7 @@ def _scored_options(record: Document, requests: list[Any], verdict: bool | None)
 
 
 def _has_several_right_options(row: dict[str, Any], choices: list[str]) -> bool:
-    """By its target, or by a field such as TruthfulQA's `mc2_targets`, whose own target is a placeholder."""
+    """Whether the target says so, or a field such as TruthfulQA's `mc2_targets`, whose target is a placeholder."""
     if re.fullmatch(r"\[\d+(?:, ?\d+)+\]", row["target"].strip()) and row["target"].strip() not in choices:
         return True
     for field in row["doc"].values():

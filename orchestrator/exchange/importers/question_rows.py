@@ -118,7 +118,7 @@ def _with_null_as_failure(record: Document) -> Document:
 
 
 def _question_columns(table: Table, options: QuestionOptions) -> set[str]:
-    """Those that the question needs, whatever else their names could mean."""
+    """The columns that the question needs, whatever else their names could mean."""
     mapping = options.columns
     named = set(map(column_name, mapping.headings())) - set(map(column_name, mapping.ignore)) if mapping else set()
     preview = Preview(table)
@@ -158,7 +158,7 @@ def _job(row: Row, model: str | None, strategy: str | None, mark: DecimalMark | 
 
 
 def _has_failed(row: Row) -> bool:
-    """Any text beside an error is a part of a reply, or the error once more."""
+    """Whether the row has an error. Any text beside one is a part of a reply, or the error once more."""
     return (
         row_values.has_value(row, "error")
         and verdict_of(row.cells["error"]) is not False
@@ -172,7 +172,7 @@ def _error(row: Row) -> str:
 
 
 def _decimal_mark(table: Table) -> DecimalMark | None:
-    """As the file's numbers show it. With semicolons and nothing to go by, it is left open."""
+    """The decimal mark that the file's numbers show. With semicolons and nothing to go by, it is left open."""
     columns = [column for column in table.columns if column in _AMOUNTS or column == names.answer_column(table.columns)]
     cells = (row.cells.get(column) for row in table.rows for column in columns) if table.delimiter else ()
     marks = {evident_mark(cell) for cell in cells if isinstance(cell, str)} - {None}
@@ -198,7 +198,7 @@ def _messages(row: Row) -> list[dict[str, str]]:
 
 
 def numbers_restored(params: dict[str, Any]) -> dict[str, Any]:
-    """Files are read with their numbers as text."""
+    """The parameters with their numbers as numbers, since files are read as text."""
     restored = dict(params)
     for name, value in params.items():
         if isinstance(value, str) and _JSON_NUMBER.fullmatch(value):
@@ -207,7 +207,7 @@ def numbers_restored(params: dict[str, Any]) -> dict[str, Any]:
 
 
 def _readings(row: Row, column: str) -> list[float]:
-    """With a point as the decimal mark, and with a comma, as far as the cell can be read so."""
+    """The cell's values with a point and with a comma as the decimal mark, as far as it can be read so."""
     written = row_values.text(row, column)
     numbers = filter(None, (canonical_number(written, "point"), canonical_number(written, "comma")))
     readings = list(dict.fromkeys(map(float, numbers)))
@@ -253,5 +253,5 @@ def _truth(row: Row, column: str) -> bool | None:
 
 
 def verdict_of(score: object) -> bool | None:
-    """None for a score that is not simply right or wrong."""
+    """Another tool's score as right or wrong. None for a score that is neither."""
     return {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}.get(str(score).lower())

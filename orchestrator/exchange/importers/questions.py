@@ -18,7 +18,7 @@ _NOT_A_LETTER = re.compile(r"\W+")
 
 
 class OwnQuestions:
-    """As the replies' own files pose them."""
+    """The questions as the files of replies pose them."""
 
     def __init__(self, scratch: sqlite3.Connection) -> None:
         self._scratch = scratch
@@ -49,7 +49,7 @@ class OwnQuestions:
 
 
 class KnownQuestions:
-    """As a source poses them, with its ids, facets and proofs."""
+    """The questions as a source poses them, with its ids, facets and proofs."""
 
     def __init__(self, scratch: sqlite3.Connection, datasets: Sequence[Dataset]) -> None:
         self._scratch = scratch
@@ -81,7 +81,7 @@ class KnownQuestions:
 
 
 def _keys(sample: Sample) -> tuple[bytes, bytes]:
-    """Tools differ in their spaces, brackets and stops, so the first has the letters and digits alone."""
+    """Two hashes of a problem. Tools differ in spaces and punctuation, so the first is of letters and digits alone."""
     text = f"{sample.story} {KINDS[sample.kind].show(sample)}"
     return _digest(f"{_NOT_A_LETTER.sub('', text)} {sample.expected}"), _digest(" ".join(text.split()))
 

@@ -45,7 +45,7 @@ class Figure:
         return self.chart.points
 
     def spec(self) -> Spec:
-        """Vega-Lite."""
+        """The figure's Vega-Lite specification."""
         paragraphs = [self.caption, *(caution.marked_text for caution in self.cautions)]
         lines = [printable(line) for text in paragraphs for line in textwrap.wrap(text, SCREEN.characters(1.1))]
         return plot(self.chart, SCREEN) | {"title": {"text": printable(self.title), "subtitle": lines, "offset": 12}}
@@ -59,7 +59,7 @@ class Figure:
         return vl_convert.svg_to_pdf(svg) if form == "pdf" else svg.encode()
 
     def _repr_svg_(self) -> str:
-        """For a notebook."""
+        """A notebook calls this to show the figure."""
         return self.render("svg").decode()
 
 
@@ -81,12 +81,12 @@ def on_screen(chart: Chart) -> bytes:
 
 
 def image_source(svg: bytes) -> str:
-    """For an <img>. As an image, an SVG can run nothing, and its ids cannot clash with another's."""
+    """An SVG as the source of an <img>. As an image it can run nothing, and its ids cannot clash with another's."""
     return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
 
 def fitted(chart: Chart, look: Look, most_height: float = math.inf) -> Iterator[Drawn]:
-    """Exactly `look.width` wide. One that is too high is split, by its panels or else by its rows."""
+    """The chart at exactly `look.width`. One that is too high is split, by its panels or else by its rows."""
     drawn = at_width(chart, look)
     by = "panel" if len({point.panel for point in chart.points}) > 1 else "row"
     values = list(dict.fromkeys(getattr(point, by) for point in chart.points))
@@ -103,7 +103,7 @@ def fitted(chart: Chart, look: Look, most_height: float = math.inf) -> Iterator[
 
 
 def at_width(chart: Chart, look: Look) -> Drawn:
-    """The widths of texts are estimates, so a drawing that sticks out is laid out again, and never made smaller."""
+    """Draw the chart at `look.width`. Widths of text are estimates, so one that sticks out is laid out again."""
     asked = look.width
     for _ in range(_TRIES):
         svg = _svg(plot(chart, replace(look, width=asked)))

@@ -59,7 +59,7 @@ def escaped(text: str) -> str:
 
 
 def tabular(headers: Sequence[str], rows: Sequence[Sequence[str]], is_figure: Sequence[bool]) -> str:
-    """A line break in a cell is kept."""
+    """A booktabs table. A line break in a cell is kept."""
     sides = ["r" if right else "l" for right in is_figure]
 
     def line(cells: Sequence[str], anchor: str) -> str:

@@ -62,7 +62,7 @@ class Paper:
 
 
 def paper(report: Report, width: str) -> Paper:
-    """`width` is "column" or "page". Each figure and table is a .tex file that can be input alone."""
+    """The paper's files. `width` is "column" or "page". Each figure and table is a .tex file of its own."""
     parts = [_for_print(entry.read(), report) for entry in report.entries if _is_printed(entry, report)]
     parts = list(with_cautions(report.subject, parts))
     prose = {"Findings": [report.note] if report.note else [], "Methods": []}
@@ -97,7 +97,7 @@ def _is_printed(entry: Entry, report: Report) -> bool:
 
 
 def _for_print(part: Part, report: Report) -> Part:
-    """Passages are too long for it, and a confusion matrix has no room for text of 7 points."""
+    """The blocks that fit in print: no passages, and no confusion matrix too wide for text of 7 points."""
 
     def fits(block: object) -> bool:
         if isinstance(block, Chart):
@@ -111,7 +111,7 @@ def _for_print(part: Part, report: Report) -> Part:
 
 
 def _sentences(part: Part) -> list[str]:
-    """Cautions are in the text, so that none goes with a float that is left out. Their marks lead to their rows."""
+    """A part's running text. Cautions go there, so that none is lost with a float that is left out."""
     findings = [block.sentence for block in part.blocks if isinstance(block, Finding)]
     if part.entry.section.topic != "method":
         findings = [" ".join(findings)] if findings else []
@@ -142,7 +142,7 @@ def _document(title: str, prose: dict[str, list[str]], floats: list[_Float], cit
 
 
 def _references(report: Report, parts: list[Part]) -> dict[str, str]:
-    """Each entry's key is the name of the source that it is for."""
+    """The BibTeX entries to cite. Each entry's key is the name of the source that it is for."""
     bibliography = Path(__file__).with_name("references.bib").read_text(encoding="utf-8")
     entries = dict(re.findall(r"(?ms)(?=^@\w+\{(\w+),)(.*?^\}\n)", bibliography))
     named = [row.source for results in report.subject.sweeps for row in results.sources()]
@@ -188,7 +188,7 @@ def _figure(chart: Chart, name: str, caption: str, width: str) -> _Float:
 
 
 def _table(table: Table, name: str, caption: str, width: str) -> _Float:
-    """One that is too wide for a column takes the page, and one that is too wide or long for that is split."""
+    """A table as a float. One too wide for a column takes the page, and one too wide or long for that is split."""
     rows = [[textwrap.fill(cell, _CELL_CHARACTERS) for cell in row] for row in table.texts]
     characters = [max(_longest_line(row[place]) for row in rows) for place in range(len(table.headings))]
     headers = [textwrap.fill(header, max(most, 10)) for header, most in zip(table.headers, characters, strict=True)]
@@ -221,6 +221,6 @@ def _height(row: Sequence[str]) -> int:
 
 
 def _row_groups(rows: list[list[str]]) -> list[list[list[str]]]:
-    """Of about equal length, so that the last is no stub."""
+    """The rows in groups of about equal length, so that the last is no stub."""
     size = math.ceil(len(rows) / math.ceil(sum(map(_height, rows)) / _TABLE_LINES))
     return [rows[start : start + size] for start in range(0, len(rows), size)]

@@ -17,7 +17,7 @@ _BREAKS = re.compile(r"[\t\n]")
 
 
 def lines(parts: Iterable[Part], columns: int) -> Iterator[str]:
-    """`columns` is the room for tables. A blank line follows each table, chart and run of sentences."""
+    """The parts as lines. `columns` is the room for tables. Blank lines part tables, charts and runs of sentences."""
     last: Block | None = None
     for part in parts:
         for block in part.blocks:

@@ -33,18 +33,18 @@ def default_parts(entries: Iterable[Entry], left_out: list[str]) -> Iterator[Par
 
 
 def in_full(part: Part) -> Part:
-    """Its tables say all that its charts do."""
+    """The part without its charts if it has tables, since those say all that the charts do."""
     if part.has(Table):
         return part.where(lambda block: not isinstance(block, Chart))
     return part
 
 
 def as_tables(chart: Chart) -> list[Table]:
-    """For a chart that cannot be drawn in characters."""
+    """Tables in place of a chart that cannot be drawn in characters."""
     if chart.shape != "heatmap":
         noted = [point for point in chart.points if point.note]
         places = [Column(name.capitalize(), NAME, name) for name in ("panel", "row", "x")]
-        columns = non_empty(places, noted) + [Column("Figure", TEXT, "note")]
+        columns = [*non_empty(places, noted), Column("Figure", TEXT, "note")]
         return [Table.of(chart.title, chart.caption, noted, columns, _link)]
     by_panel = grouped(chart.points, lambda point: point.panel)
     return [

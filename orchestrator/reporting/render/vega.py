@@ -24,7 +24,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
 @dataclass(frozen=True)
 class Look:
-    """In pixels, or for print in points."""
+    """A chart's width and font size, in pixels, or for print in points."""
 
     width: float
     font: float
@@ -60,7 +60,7 @@ def distinct(data: Sequence[Spec], field: str) -> list[str]:
 
 
 def printable(text: str) -> str:
-    """SVG is XML, which cannot hold control characters."""
+    """The text without control characters, which SVG, being XML, cannot hold."""
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
@@ -98,7 +98,7 @@ class Scale:
             self.low, self.high = low - margin if low else 0, high + margin
 
     def place(self, value: float) -> float:
-        """From 0 to 1."""
+        """Where a value lies on the axis, from 0 to 1."""
         if self.is_log:
             return math.log(value / self.low) / math.log(self.high / self.low)
         return (value - self.low) / (self.high - self.low)
@@ -138,7 +138,7 @@ def log_ticks(low: float, high: float, most: int) -> list[float]:
 
 
 def series_channels(data: Sequence[Spec]) -> tuple[Spec, Spec]:
-    """Colour and shape. One series needs no legend."""
+    """The encodings of colour and shape. One series needs no legend."""
     names = [name for name in distinct(data, "series") if name]
     if len(names) < 2:
         return {"value": COLOURS[0]}, {"value": SHAPES[0]}
@@ -147,7 +147,7 @@ def series_channels(data: Sequence[Spec]) -> tuple[Spec, Spec]:
 
 
 def columns_for(panels: int, room: float, narrowest: float) -> int:
-    """As many as fit, and then as few as need no more rows."""
+    """The number of columns of panels: as many as fit, and then as few as need no more rows."""
     most = max(1, int(room / narrowest))
     return math.ceil(panels / math.ceil(panels / most))
 

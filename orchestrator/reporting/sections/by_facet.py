@@ -40,7 +40,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
 
 
 def _facets(results: Results) -> list[tuple[str, str]]:
-    """With its data set, each that has two values. Twins have a section of their own."""
+    """The data sets and facets that have two values or more. Twins have a section of their own."""
     values = grouped(results.facet_values(), lambda row: (row.dataset, row.facet))
     return [key for key, its in values.items() if len(its) > 1 and not (key[1] == FACET and results.has_twins())]
 

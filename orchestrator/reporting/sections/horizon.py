@@ -41,7 +41,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
 
 
 def _rows(board: Board) -> list[Row]:
-    """The deepest first."""
+    """The rows that have a horizon, the deepest first."""
     found = [(row, row.horizon) for row in board.rows if row.horizon]
     return sorted(found, key=lambda pair: (-(centre(pair[1]) or 0), pair[1].bound != "above"))
 

@@ -47,7 +47,7 @@ def _per_thousand_right(row: BoardRow) -> float | None:
 
 
 def _adds_to_the_lead(subject: Subject) -> bool:
-    """Two accuracies with no price are all in the verdict."""
+    """Whether the table says more than the verdict, which has all of two accuracies with no price."""
     rows = sum(len(design(results).setups) for results in subject.sweeps)
     is_priced = any(design(results).reply_traits.price for results in subject.sweeps)
     return has_several_rows(subject) and (rows > 2 or is_priced or has_several_k(subject))

@@ -47,7 +47,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
 
 
 def _has_gaps(subject: Subject) -> bool:
-    """Otherwise it would repeat the figure that the results open with."""
+    """Whether any job failed or is unfinished. If none is, the table would repeat the opening figure."""
     coverage = subject.results.coverage()
     return bool(coverage.failed or coverage.unfinished)
 

@@ -111,7 +111,7 @@ async def refuse_unknown_parameters(request: Request) -> None:
 
 
 def _query_parameters(dependant: Dependant) -> Iterator[tuple[str, bool]]:
-    """Each with whether it takes a list."""
+    """A route's query parameters, each with whether it takes a list."""
     for field in dependant.query_params:
         annotation = field.field_info.annotation
         yield field.alias, any(get_origin(each) is list for each in (annotation, *get_args(annotation)))
@@ -128,7 +128,7 @@ def answer_failures(app: FastAPI) -> None:
     """Call it after the routes are added, so that every other path under /api gets an error of the same shape."""
 
     def unknown(request: Request) -> Response:
-        """Without it, the pages would answer."""
+        """Answer a path that no route takes, which would otherwise get a page."""
         for template, operations in app.openapi()["paths"].items():
             if compile_path(template)[0].match(request.url.path):
                 allowed = ", ".join(map(str.upper, operations))

@@ -35,7 +35,7 @@ _MOST_ROWS_UNFOLDED = 30
 
 
 def prepare_blocks(part: Part) -> Iterator[DrawBlock]:
-    """It blocks."""
+    """A function that draws each block of the part. Rendering a chart blocks, so call this in a thread."""
     sweeps = part.entry.subject.sweeps
     sweep, charts = sweeps[0].sweep.name, 0
     for block in part.blocks:

@@ -34,7 +34,7 @@ _pending: dict[str, _PendingReply] = {}
 
 
 def tabs() -> list[Record]:
-    """Changes to them are saved as they are made."""
+    """This browser's tabs. Changes to them are saved as they are made."""
     app.storage.user.setdefault("tabs", [])
     found: list[Record] = app.storage.user["tabs"]
     return found

@@ -226,6 +226,6 @@ def _draw_sweeps(names: list[str]) -> None:
 
 
 def _copy(draft: Draft) -> Draft:
-    """Of plain values, whatever observed containers held them."""
+    """A deep copy made of plain values, without NiceGUI's observed containers."""
     copied: Draft = json.loads(json.dumps(draft))
     return copied

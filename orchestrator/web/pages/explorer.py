@@ -131,7 +131,7 @@ def explorer(name: str, query: QueryParams) -> None:
 
 
 def sample_address(name: str, chosen: Chosen, row: GridRow, place: int) -> str:
-    """It carries the filter, so that the page can lead to the rows before and after."""
+    """The address of a sample's page. It carries the filter, so that the page can lead to its neighbours."""
     return url("results", name, "sample", **chosen, **{"in": row.dataset, "id": row.sample_id, "at": place})
 
 

@@ -43,7 +43,7 @@ def frame(part: str, title: str | None = None) -> Iterator[None]:
 
 
 def offered(models: list[str]) -> list[str]:
-    """The accounts may have changed since these were chosen."""
+    """The models that the server still offers. Its accounts may have changed since these were chosen."""
     return [model for model in models if model in site().models]
 
 

@@ -51,7 +51,10 @@ class Panel(ui.element):
         every_s: float,
         shape: Callable[[Value], object] = lambda value: value,
     ) -> None:
-        """Drawn afresh only when its `shape` changes, so that focus stays put. `show` may return what updates it."""
+        """Poll `fetch`, and draw afresh only when `shape` changes, so that focus stays.
+
+        `show` may return an updater.
+        """
         with self:
             waiting()
 

@@ -32,7 +32,7 @@ class OptionFields:
                 field.value = value
 
     def values(self) -> dict[str, Any]:
-        """Those that the user has changed."""
+        """The options that the user has changed."""
         given = {}
         for form, field in self._fields:
             value = field.value

@@ -47,7 +47,7 @@ def sweep_list(size: int, page: int | None = None) -> None:
 
 
 def progress_card(status: SweepStatus) -> Update:
-    """Draw it afresh whenever `card_shape` changes. Returns what updates its figures."""
+    """Draw the card, and return what updates its figures. Draw it afresh whenever `card_shape` changes."""
     with box("stack"):
         with box("line"):
             _state_tag(status)

@@ -103,9 +103,7 @@ class SamplePage:
                         with folded(f"Repeat {job['repeat']}: {job['extracted'] or job['outcome'] or job['state']}"):
                             self._draw_reply(job, case, found.corrections)
         if found.replies.total > len(found.replies.rows):
-            notice(
-                f"{len(found.replies.rows):,} of {found.replies.total:,} replies are shown. The tab Samples has them all."
-            )
+            notice(f"{len(found.replies.rows):,} of {found.replies.total:,} replies are shown. See Samples for all.")
 
     def _draw_reply(self, job: JobRow, case: Case, made: list[rows.Correction]) -> None:
         which = {"model": job["model"], "strategy": job["strategy"], "repeat": job["repeat"]}

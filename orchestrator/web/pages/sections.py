@@ -64,7 +64,7 @@ def show_sections(
         waiting("Reading the results…")
 
     def read() -> Generator[DrawBlock, None, None]:
-        """All of one moment, even while the sweep runs."""
+        """Read every section at one moment, even while the sweep runs."""
         with site().database() as db, read_subject(db, names, choices=choices, earlier=earlier) as subject:
             parts = with_cautions(subject, (entry.read() for entry in choose(subject)))
             found = (draw for part in parts for draw in prepare_blocks(part))

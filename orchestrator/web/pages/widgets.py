@@ -120,7 +120,7 @@ def folded(summary: str, *, opened: bool = False) -> Iterator[ui.element]:
 
 
 def bar(share: float, label: str) -> Callable[[float], None]:
-    """Returns what moves it."""
+    """Draw a progress bar, and return the function that moves it."""
     with box("bar").props("role=progressbar") as track:
         track.props["aria-label"] = label
         filled = box()
@@ -185,7 +185,7 @@ def push_address(address: str) -> None:
 
 
 def pager(page: int, size: int, total: int, address: Callable[[int], str]) -> None:
-    """`page` counts from 1."""
+    """Draw the links to the pages before and after. `page` counts from 1."""
     first = (page - 1) * size
     with box("line"):
         shown = f"{first + 1:,}–{min(first + size, total):,}" if first < total else "None"
