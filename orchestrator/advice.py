@@ -1,6 +1,6 @@
 """What a user can do about an error, a wait or a warning, where that depends on how they use the product.
 
-The code that finds the trouble names a `Step`. A front puts it into words with its phrasebook.
+The code that finds the trouble names a `Step`. A front puts it into words with its own texts.
 """
 
 from collections.abc import Mapping
@@ -31,10 +31,10 @@ class Step(Enum):
     USE_RESPONSES = auto()
 
 
-Phrasebook = Mapping[Step, str]  # a sentence for each step, in which {subject} stands for the advice's
+AdviceTexts = Mapping[Step, str]  # a sentence for each step, in which {subject} stands for the advice's
 
 # For the command line, and for the text of an exception, which a script's traceback or a log shows.
-TERMINAL: Phrasebook = {
+TERMINAL: AdviceTexts = {
     Step.LIST_SWEEPS: "`orchestrator status` lists the sweeps.",
     Step.LIST_DATASETS: "`orchestrator dataset list` shows them.",
     Step.SEE_SAMPLES: "`orchestrator dataset sample {subject} --format jsonl` prints its samples.",
@@ -56,7 +56,7 @@ TERMINAL: Phrasebook = {
     Step.USE_RESPONSES: "Give the account `api: responses`.",
 }
 # For those who typed `eval`, and so have flags and no file.
-EVAL: Phrasebook = {
+EVAL: AdviceTexts = {
     **TERMINAL,
     Step.FINISH_ENQUEUE: "Run the same command again.",
     Step.MEND_ACCOUNT: "Fix it, then run the same command again.",
@@ -103,9 +103,9 @@ def advice_on_refusal(reason: str) -> Advice | None:
     return None
 
 
-def worded(trouble: Advised, phrasebook: Phrasebook) -> str:
+def worded(trouble: Advised, advice_texts: AdviceTexts) -> str:
     """What is wrong, and then what to do."""
     if trouble.advice is None:
         return trouble.message
-    sentence = phrasebook[trouble.advice.step].format(subject=trouble.advice.subject)
+    sentence = advice_texts[trouble.advice.step].format(subject=trouble.advice.subject)
     return f"{trouble.message} {sentence}".lstrip()

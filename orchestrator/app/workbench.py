@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
-from orchestrator.advice import Notice, Phrasebook
+from orchestrator.advice import AdviceTexts, Notice
 from orchestrator.analysis.results import find_sweep
 from orchestrator.app import saved_accounts
 from orchestrator.app.downloads import Downloads
@@ -188,7 +188,7 @@ class Workbench:
                 return self._downloads.notice(model_id)
         return None
 
-    def ask(self, prompt: Prompt, phrasebook: Phrasebook) -> playground.Answer:
+    def ask(self, prompt: Prompt, advice_texts: AdviceTexts) -> playground.Answer:
         deadline = time.monotonic() + playground.TIMEOUT_S
         accounts = serving(self.accounts, prompt.model)
         if self.embedded and all(account.missing_keys() for account in accounts.values()):
@@ -201,7 +201,7 @@ class Workbench:
         messages.append({"role": "user", "content": prompt.prompt})
         params = prompt.params | params_of_accounts(accounts, prompt.model)
         timeout_s = deadline - time.monotonic()
-        return self.using(playground.ask, accounts, prompt.model, messages, params, timeout_s, phrasebook)
+        return self.using(playground.ask, accounts, prompt.model, messages, params, timeout_s, advice_texts)
 
     def _local_ids(self, model: str) -> Sequence[str]:
         return [

@@ -4,27 +4,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from orchestrator.advice import TERMINAL, Advised, Phrasebook, worded
+from orchestrator.advice import TERMINAL, AdviceTexts, Advised, worded
 from orchestrator.errors import InfersweepError
 
-_phrasebook: ContextVar[Phrasebook] = ContextVar("phrasebook", default=TERMINAL)
-
-
-def phrasebook() -> Phrasebook:
-    return _phrasebook.get()
+_advice_texts: ContextVar[AdviceTexts] = ContextVar("advice_texts", default=TERMINAL)
 
 
 def with_advice(trouble: Advised) -> str:
-    return worded(trouble, phrasebook())
+    return worded(trouble, _advice_texts.get())
 
 
 @contextmanager
-def advising_with(chosen: Phrasebook) -> Iterator[None]:
-    token = _phrasebook.set(chosen)
+def advising_with(chosen: AdviceTexts) -> Iterator[None]:
+    token = _advice_texts.set(chosen)
     try:
         yield
     except InfersweepError as error:
         error.message, error.advice = with_advice(error), None
         raise
     finally:
-        _phrasebook.reset(token)
+        _advice_texts.reset(token)

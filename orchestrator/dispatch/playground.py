@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from orchestrator.advice import TERMINAL, Phrasebook, worded
+from orchestrator.advice import TERMINAL, AdviceTexts, worded
 from orchestrator.dispatch.status import SweepStatus, sweep_status
 from orchestrator.errors import InputError, NotFoundError
 from orchestrator.prompts.strategy import Message
@@ -48,7 +48,7 @@ def ask(
     messages: Sequence[Message],
     params: Mapping[str, Any],
     timeout_s: float = TIMEOUT_S,
-    phrasebook: Phrasebook = TERMINAL,
+    advice_texts: AdviceTexts = TERMINAL,
 ) -> Answer:
     """Blocks for at most `timeout_s`. Nothing of the prompt or its reply is kept."""
     deadline, name = time.monotonic() + timeout_s, f"playground {uuid.uuid4()}"
@@ -69,7 +69,7 @@ def ask(
             if row:
                 return Answer(**row)
             if _is_hopeless(status) or time.monotonic() >= deadline:
-                reasons = " ".join(worded(wait, phrasebook) for wait in status.waits)
+                reasons = " ".join(worded(wait, advice_texts) for wait in status.waits)
                 account = next(iter(names.values())) if len(names) == 1 else None
                 return Answer(error=reasons or f"No reply came within {timeout_s:.0f} s.", account=account)
             time.sleep(_POLL_S)

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from orchestrator.advice import Advice, Notice, Phrasebook, Step, advice_on_refusal, worded
+from orchestrator.advice import Advice, AdviceTexts, Notice, Step, advice_on_refusal, worded
 from orchestrator.dispatch import batch_status
 from orchestrator.dispatch.batch_policy import waits_for_batches
 from orchestrator.dispatch.quiet import reasons_for_quiet
@@ -74,15 +74,15 @@ class SweepStatus(SweepProgress):
     waits: list[Wait]
     warnings: list[Notice]
 
-    def messages(self, phrasebook: Phrasebook) -> list[str]:
+    def messages(self, advice_texts: AdviceTexts) -> list[str]:
         """The waits and then the warnings, each with its advice."""
-        waits = [worded(wait, phrasebook) for wait in self.waits]
-        return waits + [worded(warning, phrasebook) for warning in self.warnings]
+        waits = [worded(wait, advice_texts) for wait in self.waits]
+        return waits + [worded(warning, advice_texts) for warning in self.warnings]
 
-    def as_json(self, phrasebook: Phrasebook) -> dict[str, Any]:
+    def as_json(self, advice_texts: AdviceTexts) -> dict[str, Any]:
         """The public form, in which advice is part of a message."""
-        waits = [{"kind": wait.kind, "message": worded(wait, phrasebook), "until": wait.until} for wait in self.waits]
-        warnings = [worded(warning, phrasebook) for warning in self.warnings]
+        waits = [{"kind": wait.kind, "message": worded(wait, advice_texts), "until": wait.until} for wait in self.waits]
+        warnings = [worded(warning, advice_texts) for warning in self.warnings]
         return asdict(self) | {"waits": waits, "warnings": warnings}
 
 

@@ -1,8 +1,8 @@
 """Advice for those who use the pages or the REST API, and so hold no sweep file and have no terminal."""
 
-from orchestrator.advice import Phrasebook, Step
+from orchestrator.advice import AdviceTexts, Step
 
-WEB: Phrasebook = {
+WEB: AdviceTexts = {
     Step.LIST_SWEEPS: "The page Results lists the sweeps, as does `GET /api/sweeps`.",
     Step.LIST_DATASETS: "The page Data sets lists them, as does `GET /api/datasets`.",
     Step.SEE_SAMPLES: "Its page under Data sets shows its samples, as does `POST /api/samples`.",

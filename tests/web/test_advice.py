@@ -22,9 +22,9 @@ def test_truncated_replies_lead_to_extending_and_not_to_running_again():
         assert card_messages(SimpleNamespace(state=state, waits=[], warnings=[warning])) == on_the_card
 
 
-@pytest.mark.parametrize("phrasebook", [TERMINAL, WEB], ids=["terminal", "web"])
-def test_each_front_has_words_for_every_step(phrasebook):
-    sentences = {worded(Notice("", Advice(step, "{mine}")), phrasebook) for step in Step}
+@pytest.mark.parametrize("advice_texts", [TERMINAL, WEB], ids=["terminal", "web"])
+def test_each_front_has_words_for_every_step(advice_texts):
+    sentences = {worded(Notice("", Advice(step, "{mine}")), advice_texts) for step in Step}
     assert len(sentences) == len(Step)
 
 
