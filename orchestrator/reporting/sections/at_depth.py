@@ -76,6 +76,6 @@ AT_DEPTH = Section(
     place=-5,
     blocks=_blocks,
     applies=lambda subject: subject.choices.at is not None,
-    threshold_text=lead,
+    level=lead,
     pools_sweeps=True,
 )
