@@ -8,7 +8,7 @@ from typing import Any
 from orchestrator.analysis.design import design
 from orchestrator.analysis.efforts import variants
 from orchestrator.analysis.results import Results
-from orchestrator.exchange.bundles.privacy import public_spec
+from orchestrator.exchange.privacy import public_spec
 from orchestrator.reporting.outline import Entry, Part, TableOrChart, outline
 from orchestrator.reporting.section import Subject
 from orchestrator.units import counted, in_words

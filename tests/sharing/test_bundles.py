@@ -14,8 +14,8 @@ from orchestrator.app.sharing import bundle_sweep, verify_bundle
 from orchestrator.errors import ConflictError, InfersweepError, InputError
 from orchestrator.exchange.bundles import archive, verifying
 from orchestrator.exchange.bundles.licences import credit_of, licence_notes
-from orchestrator.exchange.bundles.privacy import ErrorScrubber, public_spec
 from orchestrator.exchange.bundles.records import DatasetEntry
+from orchestrator.exchange.privacy import ErrorScrubber, public_spec
 from orchestrator.scoring.judge import SCORER_VERSION
 from tests.analysis.sweeps import store, untidy_jobs
 from tests.engine.rig import KEYS, Rig

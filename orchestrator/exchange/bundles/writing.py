@@ -12,10 +12,10 @@ from orchestrator.datasets.templates.exchange import as_yaml
 from orchestrator.exchange.bundles import archive
 from orchestrator.exchange.bundles.corrections import notes_of_corrections
 from orchestrator.exchange.bundles.licences import credit_of, licence_notes
-from orchestrator.exchange.bundles.privacy import ErrorScrubber, public_params, public_spec, without_folders
 from orchestrator.exchange.bundles.records import DatasetEntry, Header, ResultRow, SampleRow
 from orchestrator.exchange.bundles.searches import read_searches
 from orchestrator.exchange.exports.rows import json_lines
+from orchestrator.exchange.privacy import ErrorScrubber, public_params, public_spec, without_folders
 from orchestrator.store.database import one_row, prefer_indexes
 from orchestrator.store.queries import load_queries
 

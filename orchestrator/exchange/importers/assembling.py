@@ -12,11 +12,11 @@ from pydantic import TypeAdapter, ValidationError
 from orchestrator.datasets.questions.reader import QuestionReader
 from orchestrator.errors import InputError
 from orchestrator.exchange.bundles.archive import first_fault
-from orchestrator.exchange.bundles.privacy import public_params
 from orchestrator.exchange.bundles.records import MAX_DATASETS, Entry, JobRow, PromptRow, SampleRow
 from orchestrator.exchange.importers.found import REPLY, Found, Reply
 from orchestrator.exchange.importers.questions import KnownQuestions, OwnQuestions
 from orchestrator.exchange.importers.settings import PossibleSettings, digests
+from orchestrator.exchange.privacy import public_params
 from orchestrator.model.kind import Style
 from orchestrator.providers.finishes import filter_message
 from orchestrator.scoring.judge import SCORER_VERSION, Judgement, Scorer

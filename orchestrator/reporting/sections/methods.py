@@ -9,7 +9,7 @@ import orjson
 from orchestrator.analysis.design import Setup, design
 from orchestrator.analysis.efforts import variants
 from orchestrator.analysis.results import Results
-from orchestrator.exchange.bundles.privacy import LEFT_OUT, public_params, without_folders
+from orchestrator.exchange.privacy import LEFT_OUT, public_params, without_folders
 from orchestrator.model.dialect import CONSTRAINT
 from orchestrator.model.kind import KINDS
 from orchestrator.model.source import SOURCES

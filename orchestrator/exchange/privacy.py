@@ -1,4 +1,4 @@
-"""What a bundle leaves out: keys, addresses, headers, and the folders of the machine that made it."""
+"""What bundles, reports and published records leave out: keys, addresses, headers and this machine's folders."""
 
 import re
 from collections.abc import Iterable, Mapping
