@@ -40,7 +40,7 @@ class Strongest:
 
 @read_once
 def strongest_baselines(results: Results) -> dict[Place, Strongest]:
-    """The view's baseline. For a data set that has no measured one, a guess from one sentence may do better."""
+    """The view's baseline for each cell, or a guess from one sentence where that scores more and none was measured."""
     found: dict[Place, Strongest] = {}
     for row in results.baseline():
         found[row.dataset, row.k, row.all_k] = Strongest(row.accuracy, _HABITS[row.rule])
@@ -50,7 +50,10 @@ def strongest_baselines(results: Results) -> dict[Place, Strongest]:
         levels = [row for row in unmeasured[dataset] if not row.all_k]
         best = {row.k: max(guessed.get((dataset, row.k), 0), row.accuracy) for row in levels}
         for row in unmeasured[dataset]:
-            accuracy = sum(best[each.k] * each.samples for each in levels) / row.samples if row.all_k else best[row.k]
+            if row.all_k:
+                accuracy = sum(best[each.k] * each.samples for each in levels) / row.samples
+            else:
+                accuracy = best[row.k]
             if accuracy > row.accuracy:
                 found[dataset, row.k, row.all_k] = Strongest(accuracy, "guessing from one sentence")
     return found
@@ -61,17 +64,16 @@ def rule_horizons(results: Results) -> dict[str, Horizon]:
     """The horizon of the measured rule, on each data set that has one, at the threshold that its models have."""
     thresholds = {row.dataset: row.threshold for row in horizons(results)}
     measured = results.db.execute("select * from measured_baselines_of(%s) order by dataset, k", [results.sweep.id])
-    return {
-        dataset: _horizon_of(
-            tuple(Level(row["k"], row["accuracy"], _FEWEST_MEASURED) for row in rows), thresholds[dataset]
-        )
-        for dataset, rows in grouped(measured, lambda row: row["dataset"]).items()
-        if dataset in thresholds
-    }
+    found = {}
+    for dataset, rows in grouped(measured, lambda row: row["dataset"]).items():
+        if dataset in thresholds:
+            levels = tuple(Level(row["k"], row["accuracy"], _FEWEST_MEASURED) for row in rows)
+            found[dataset] = _horizon_of(levels, thresholds[dataset])
+    return found
 
 
 def beats_rule(model: Horizon, rule: Horizon) -> bool:
-    """Only then has the model shown that it follows steps."""
+    """Whether the model's whole interval is deeper than the rule's. Only then has it shown that it follows steps."""
     if model.ci_low is None or rule.ci_high is None:
         return False
     return model.ci_low > rule.ci_high
@@ -83,7 +85,7 @@ def _horizon_of(levels: tuple[Level, ...], threshold: float) -> Horizon:
 
 
 def _guessed_from_one_sentence(results: Results, datasets: list[str]) -> dict[tuple[str, int | None], float]:
-    """At each k, the score of the best of its kind's rules."""
+    """The score of the best one-sentence guess, for each data set and k."""
     kinds = [kind.name for kind in KINDS.built_in.values() if kind.guesses]
     values = {
         "sweep": results.sweep.id,

@@ -37,7 +37,7 @@ class Side:
     cell: rows.Cell
 
 
-Turnable = TypeVar("Turnable", bound=Comparison)
+AnyComparison = TypeVar("AnyComparison", bound=Comparison)
 Paired = TypeVar("Paired", bound=rows.Difference)
 
 
@@ -57,7 +57,7 @@ def compare(
         return [Side(results, cell) for cell in cells_of(row)]
 
     tested = in_families(found, sides, watched=is_watched(results))
-    return [turned(row) if row.b == a or row.a == b else row for row in tested]
+    return [swapped(row) if row.b == a or row.a == b else row for row in tested]
 
 
 def cells_of(row: rows.Difference) -> list[rows.Cell]:
@@ -67,7 +67,7 @@ def cells_of(row: rows.Difference) -> list[rows.Cell]:
 
 
 def doubt_of(lead: PairedTest, ahead: Side, behind: Side, *, watched: bool) -> Doubt | None:
-    """What would undo a lead, were it all to go the way of the side that is behind."""
+    """The cause, if any, whose cut or unasked samples would undo a lead if all went to the side behind."""
     cut = truncation(behind.results).cut_samples(behind.cell)
     unasked = sum(truncation(side.results).unasked_samples(side.cell) for side in (ahead, behind))
     worst_cases: dict[Doubt, float] = {}
@@ -88,7 +88,7 @@ def is_watched(results: Results) -> bool:
 
 
 def in_families(found: list[Paired], sides: Callable[[Paired], list[Side]], *, watched: bool) -> list[Comparison]:
-    """In the same order. A family is the differences of one kind on one data set, either over all k or at single k."""
+    """Test the differences, in order. Holm's method runs over those of one kind and data set, pooled or at single k."""
     tested: dict[int, Comparison] = {}
     families = grouped(enumerate(found), lambda each: (each[1].compared, each[1].dataset, each[1].all_k))
     for (compared, dataset, all_k), members in families.items():
@@ -133,7 +133,7 @@ def _kind_of(results: Results, named: list[str], kinds: tuple[Compared, ...]) ->
     raise InputError(f"'{named[0]}' and '{named[1]}' are not alike: compare two models, strategies or name sets.")
 
 
-def turned(row: Turnable) -> Turnable:
+def swapped(row: AnyComparison) -> AnyComparison:
     """The same comparison, as b - a."""
     return replace(
         row,
@@ -150,9 +150,9 @@ def turned(row: Turnable) -> Turnable:
 
 
 def later_first(results: Results, found: Iterable[Comparison]) -> list[Comparison]:
-    """For people: what the sweep lists later, less what it lists earlier, such as cot - direct."""
+    """Each difference as what the sweep lists later less what it lists earlier, such as cot - direct."""
     oriented = []
     for row in found:
         order = ["common", "wildcard"] if row.compared == "name_set" else results.names(row.compared)
-        oriented.append(turned(row) if order.index(row.a) < order.index(row.b) else row)
+        oriented.append(swapped(row) if order.index(row.a) < order.index(row.b) else row)
     return oriented

@@ -24,7 +24,7 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Asked:
+class JobBounds:
     """The bounds of one setup's jobs."""
 
     least_max_tokens: int  # 0 where none was sent, and AUTO where it followed the replies
@@ -45,7 +45,7 @@ class DatasetShape:
 
 
 @dataclass(frozen=True)
-class Held:
+class ReplyTraits:
     """Whether any scored reply has each of these."""
 
     wrong: bool
@@ -59,7 +59,7 @@ class Held:
 
 
 class Design:
-    """Of what the filter keeps."""
+    """A sweep's setups, data sets and kinds of reply, as far as the filter keeps them."""
 
     def __init__(self, results: Results) -> None:
         self._results = results
@@ -67,7 +67,7 @@ class Design:
 
     @cached_property
     def setups(self) -> list[Setup]:
-        """Those that have a job, in the sweep's order."""
+        """The setups that have a job, in the sweep's order."""
         results = self._results
         found = [Setup(**row) for row in results.db.execute(_SQL["setups"], self._key)]
         models, strategies = results.names("model"), results.names("strategy")
@@ -75,9 +75,9 @@ class Design:
         return sorted(kept, key=lambda setup: (models.index(setup.model), strategies.index(setup.strategy)))
 
     @cached_property
-    def asked(self) -> dict[int, Asked]:
-        """By setup."""
-        return {row.pop("setup"): Asked(**row) for row in self._results.db.execute(_SQL["asked"], self._key)}
+    def job_bounds(self) -> dict[int, JobBounds]:
+        """The caps and repeats of each setup, by its id."""
+        return {row.pop("setup"): JobBounds(**row) for row in self._results.db.execute(_SQL["job_bounds"], self._key)}
 
     @cached_property
     def datasets(self) -> list[DatasetShape]:
@@ -85,9 +85,9 @@ class Design:
         return [shape for shape in found if self._results.only.keeps(dataset=shape.name)]
 
     @cached_property
-    def held(self) -> Held:
+    def reply_traits(self) -> ReplyTraits:
         values = self._key | {"setups": [setup.id for setup in self.setups]}
-        return Held(**one_row(self._results.db.execute(_SQL["held"], values)))
+        return ReplyTraits(**one_row(self._results.db.execute(_SQL["reply_traits"], values)))
 
     @cached_property
     def has_repeats(self) -> bool:
@@ -102,7 +102,7 @@ class Design:
 
     @cached_property
     def finds_horizons(self) -> bool:
-        """Then each model was asked at its own k, and has no accuracy over all k."""
+        """Whether it is a search. Each model was then asked at its own k, and has no accuracy over all k."""
         until = self._results.until()
         return bool(until and until.finds_horizons)
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from psycopg import sql
 
 from orchestrator.analysis.design import design
-from orchestrator.analysis.jobs import MOST_DRAWN, JobPage, answers_of, page_of
+from orchestrator.analysis.jobs import MOST_DRAWN, JobPage, answers_of, read_jobs
 from orchestrator.analysis.results import Results, planned, storable
 from orchestrator.errors import InputError, NotFoundError, suggestion
 from orchestrator.files.documents import Document, validated
@@ -43,7 +43,7 @@ _ONLY = {
 
 @dataclass(frozen=True)
 class SampleFilter:
-    """A sample passes if it does, and if one of its replies does."""
+    """Which samples to show. The fields about replies need to hold for only one of a sample's replies."""
 
     search: str | None = None  # in stories, questions, ids, replies and reasoning, whatever the case
     k: str | None = None  # such as "3", "2-5" or "2,7"
@@ -100,16 +100,20 @@ def values_of_k(text: str) -> tuple[int, ...]:
 
 
 def explore(results: Results, wanted: SampleFilter, offset: int, limit: int) -> Grid:
-    """The columns are those that the filter of `results` keeps."""
+    """One page of the grid. Its columns are those that the filter of `results` keeps."""
     _check(results, wanted)
     setups = design(results).setups
-    several_models = len({row.model for row in setups}) > 1
-    strategies = results.names("strategy")
+    # Disagreement is looked for within a team: the models under one strategy, or with one model, all its strategies.
+    teams = [0] * len(setups)
+    if len({row.model for row in setups}) > 1:
+        teams = [results.names("strategy").index(row.strategy) for row in setups]
     values: dict[str, Any] = {
         **vars(wanted),
-        **{"sweep": results.sweep.id, "offset": offset, "limit": limit, "setups": [row.id for row in setups]},
-        # Models disagree under one strategy. With one model, its strategies do.
-        "teams": [strategies.index(row.strategy) * several_models for row in setups],
+        "sweep": results.sweep.id,
+        "offset": offset,
+        "limit": limit,
+        "setups": [row.id for row in setups],
+        "teams": teams,
     }
     sample_tests = _sample_tests(results, wanted, values)
     job_tests = ["true"] if results.only.model or results.only.strategy else []  # it must have a job in some column
@@ -140,19 +144,20 @@ def explore(results: Results, wanted: SampleFilter, offset: int, limit: int) -> 
 
 
 def replies_to(results: Results, dataset: str, sample_id: str) -> JobPage:
-    """In the order of the grid's columns."""
+    """The replies to one sample, in the order of the grid's columns."""
     query = "select id from samples where (sweep_id, dataset, sample_id) = (%s, %s, %s)"
-    found = (
-        storable(dataset + sample_id) and results.db.execute(query, [results.sweep.id, dataset, sample_id]).fetchone()
-    )
+    found = None
+    if storable(dataset + sample_id):
+        found = results.db.execute(query, [results.sweep.id, dataset, sample_id]).fetchone()
     setups = design(results).setups
     values = {"sweep": results.sweep.id, "ids": [found["id"]] if found else [], "setups": [row.id for row in setups]}
     with planned(results.db, "plan_by_keys"):
         cells = results.db.execute(_SQL["cells"], values).fetchall()
     if not cells:
         raise NotFoundError(f"Sweep '{results.sweep.name}' has no sample '{sample_id}' of '{dataset}'.")
-    ids = [job for cell in cells for job in cell["jobs"][: max(1, MOST_REPLIES_OF_A_SAMPLE // len(cells))]]
-    page = page_of(results.db, sum(len(cell["jobs"]) for cell in cells), ids)
+    most_of_a_cell = max(1, MOST_REPLIES_OF_A_SAMPLE // len(cells))
+    ids = [job for cell in cells for job in cell["jobs"][:most_of_a_cell]]
+    page = read_jobs(results.db, sum(len(cell["jobs"]) for cell in cells), ids)
     order = [(row.model, row.strategy) for row in setups]
     rows = sorted(page.rows, key=lambda row: (order.index((row["model"], row["strategy"])), row["repeat"]))
     return JobPage(page.total, rows, page.cases)
@@ -165,8 +170,11 @@ def _check(results: Results, wanted: SampleFilter) -> None:
     if len(wanted.search or "") > MAX_SEARCH_CHARACTERS:
         raise InputError(f"A search has at most {MAX_SEARCH_CHARACTERS} characters.")
     valid: dict[str, Sequence[str]] = {
-        **{"verdict": get_args(Verdict), "name_set": get_args(NameSet), "only": get_args(Only)},
-        **{"outcome": list(OUTCOMES), "wrong_kind": wrong_kind_names()},
+        "verdict": get_args(Verdict),
+        "name_set": get_args(NameSet),
+        "only": get_args(Only),
+        "outcome": list(OUTCOMES),
+        "wrong_kind": wrong_kind_names(),
         "facet": [f"{row.facet}={row.value}" for row in results.facet_values()] if wanted.facet else [],
     }
     for name, known in valid.items():
@@ -176,7 +184,7 @@ def _check(results: Results, wanted: SampleFilter) -> None:
 
 
 def _in_any_case(text: str) -> str:
-    """A regular expression for it. In the C locale, Postgres knows the case of ASCII letters only."""
+    """A regular expression for the text in any case. In the C locale, Postgres knows only the case of ASCII."""
     pattern = ""
     for character in text:
         cases = {case for case in (character, character.lower(), character.upper()) if len(case) == 1}
@@ -185,7 +193,7 @@ def _in_any_case(text: str) -> str:
 
 
 def _sample_tests(results: Results, wanted: SampleFilter, values: dict[str, Any]) -> list[str]:
-    """Adds what they need to `values`."""
+    """SQL conditions on a sample. Their parameters are added to `values`."""
     tests = ["true"]
     tests += [f"s.{name} = %({name})s" for name in ("verdict", "name_set", "expected", "sample_id") if values[name]]
     values["datasets"] = results.only.wanted().get("dataset")
@@ -203,7 +211,7 @@ def _sample_tests(results: Results, wanted: SampleFilter, values: dict[str, Any]
 
 
 def _of_wrong_kind(results: Results, kind: str, tests: list[str], values: dict[str, Any]) -> tuple[list[int], int]:
-    """The solver sorts answers when they are read, so only so many can be searched."""
+    """The jobs with that kind of wrong answer, and how many went unread: kinds are not stored, so few are searched."""
     wrong = _run(results, "wrong_jobs", values | {"most": MOST_DRAWN}, tests)
     ids = sorted(wrong["ids"] or [])
     sorted_jobs = [

@@ -9,7 +9,7 @@ from orchestrator.analysis.design import design
 from orchestrator.analysis.jobs import JobRow, drawn_reasoning
 from orchestrator.analysis.results import Results
 
-_BYTES_UNASKED = 1_500_000  # of replies in all, which take a few seconds to check
+_MOST_BYTES_BY_DEFAULT = 1_500_000  # of replies in all, which take a few seconds to check
 _EXAMPLES = 3  # of each series
 THIRDS = ("first", "middle", "last")
 
@@ -25,7 +25,7 @@ class Example:
 
 @dataclass
 class StepCounts:
-    """Of the replies that were read. Each false step is a reply's first."""
+    """Counts over the replies that were read. Only a reply's first false step is counted."""
 
     replies: int = 0
     unchecked: int = 0  # no step could be judged true or false
@@ -56,7 +56,8 @@ class StepCounts:
         self.wrong_only_at_the_answer += is_wrong and bool(job["false_step_is_answer"])
         cause = job["false_step_cause"] or ""
         self.causes[cause] += 1
-        self.thirds[THIRDS[3 * (2 * number - 1) // (2 * len(steps))]] += 1
+        third = 3 * (2 * number - 1) // (2 * len(steps))  # in which the middle of the step lies
+        self.thirds[THIRDS[third]] += 1
         self.spans[job["false_step_span"] or 0] += 1
         if len(self.examples) < _EXAMPLES and not job["false_step_is_answer"]:
             claim, instead = job["false_step"] or "", job["false_step_instead"] or ""
@@ -64,10 +65,10 @@ class StepCounts:
 
 
 def step_counts(results: Results, *, every_reply: bool = False) -> dict[rows.Series, StepCounts]:
-    """For each series that was asked to reason, or that did."""
+    """The counts of each series that was asked to reason, or that did."""
     kinds = [kind.name for kind in design(results).kinds_with(lambda kind: kind.reasoning)]
     series_count = max(1, len(design(results).setups) * len(design(results).datasets))
-    most_bytes = None if every_reply else _BYTES_UNASKED // series_count
+    most_bytes = None if every_reply else _MOST_BYTES_BY_DEFAULT // series_count
     counts: dict[rows.Series, StepCounts] = defaultdict(StepCounts)
     reasoned = set()
     for job, case in drawn_reasoning(results, kinds, most_bytes):

@@ -30,12 +30,13 @@ class HorizonRatio:
 def horizon_ratios(
     results: Results, a: str | None = None, b: str | None = None, *, compared: str | None = None
 ) -> list[HorizonRatio]:
-    """The deeper comes first, unless `a` or `b` says otherwise. `compared` may name a facet."""
+    """The ratios, with the deeper side first unless `a` or `b` says otherwise. `compared` may name a facet."""
     if compared in (None, "model", "strategy", "name_set"):
         found = [row for row in _of_rows(results) if compared in (None, row.compared)]
     else:
         found = _of_values(results, compared or "")
-    named = [row for row in found if {a, b} - {None} <= {row.a, row.b}]
+    names = {name for name in (a, b) if name is not None}
+    named = [row for row in found if names <= {row.a, row.b}]
     return [inverted(row) if row.b == a or row.a == b else row for row in named]
 
 
@@ -48,7 +49,7 @@ def _of_rows(results: Results) -> list[HorizonRatio]:
     found = []
     for board in own_boards(results):
         for pair in board.horizon_pairs:
-            ahead, behind = board.rows[pair.ahead].reach, board.rows[pair.behind].reach
+            ahead, behind = board.rows[pair.ahead].horizon, board.rows[pair.behind].horizon
             assert ahead and behind and pair.ratio
             row = _row(ahead, behind, pair.ratio, pair.p_holm, pair.is_settled)
             if ahead.strategy == behind.strategy:
@@ -59,7 +60,7 @@ def _of_rows(results: Results) -> list[HorizonRatio]:
 
 
 def _of_values(results: Results, facet: str) -> list[HorizonRatio]:
-    """All pairs are one family."""
+    """The ratios between the values of a facet. Holm's method runs over all of them."""
     measured = [row for row in horizons_by(results, facet) if row.value is not None and centre(row)]
     measured.sort(key=lambda row: -(centre(row) or 0))
     by_series = grouped(measured, lambda row: (row.unsplit(facet), row.model, row.strategy))

@@ -2,9 +2,8 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any, LiteralString, cast, get_args
+from typing import Any, cast, get_args
 from uuid import uuid4
 
 from psycopg import sql
@@ -24,6 +23,7 @@ from orchestrator.units import listing
 
 MAX_PAGE_ROWS = 500
 MOST_DRAWN = 1000  # replies of each series that a diagnosis reads
+_SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _FETCH_ROWS = 500
 _MAX_INTEGER = 2**31 - 1
 _CLOSED_VALUES: dict[str, Sequence[str]] = {
@@ -133,19 +133,19 @@ class JobPage:
 
 
 def check_filter(db: Connection, name: str, only: Filter | None) -> None:
-    """A misspelt name would otherwise look like an empty result."""
+    """Refuse a value that no job can have, since a misspelt name would look like an empty result."""
     only = only or Filter()
     results = Results(db, name, Filter(only.model, only.dataset, only.strategy))
     for column, values in only.wanted().items():
         known = _CLOSED_VALUES.get(column)
         if column in ("account", "provider_model"):
-            known = [row[column] for row in db.execute(_query("servers"), {"sweep": results.sweep.id})]
-        for value in values if known is not None else ():
-            if value not in (known or ()):
-                valid = listing(dict.fromkeys(known or ()))
-                raise InputError(
-                    f"There is no {column} '{value}'.{suggestion(value, known or ())} It is one of: {valid}."
-                )
+            known = [row[column] for row in db.execute(_SQL["servers"], {"sweep": results.sweep.id})]
+        if known is None:
+            continue
+        for value in values:
+            if value not in known:
+                valid = listing(dict.fromkeys(known))
+                raise InputError(f"There is no {column} '{value}'.{suggestion(value, known)} It is one of: {valid}.")
 
 
 def stream_jobs(
@@ -155,7 +155,7 @@ def stream_jobs(
     with planned(db, "plan_by_keys"), db.cursor(f"jobs_{uuid4().hex}") as cursor:
         cursor.itersize = _FETCH_ROWS
         tests, values = _tests(only)
-        query = _rows_query(sql.SQL(_query("of_sweep")).format(tests=tests))
+        query = _rows_query(sql.SQL(_SQL["of_sweep"]).format(tests=tests))
         cursor.execute(query, {"sweep": name, "everything": everything or "state" in values, **values})
         cases = Cases()
         for row in cursor:
@@ -167,7 +167,7 @@ def stream_prompts(db: Connection, name: str) -> Iterator[dict[str, Any]]:
     sweep = find_sweep(db, name)
     with planned(db, "plan_by_keys"), db.cursor(f"prompts_{uuid4().hex}") as cursor:
         cursor.itersize = _FETCH_ROWS
-        yield from cursor.execute(_query("prompts"), {"sweep": sweep.id})
+        yield from cursor.execute(_SQL["prompts"], {"sweep": sweep.id})
 
 
 def list_jobs(
@@ -183,12 +183,12 @@ def list_jobs(
         raise InputError(f"A page starts at an offset from 0 to {_MAX_INTEGER:,} and holds 1 to {MAX_PAGE_ROWS} rows.")
     check_filter(db, name, only)
     found = _choose(db, "page", name, only, offset=offset, limit=limit)
-    return page_of(db, found["total"], found["ids"], every_reply=every_reply)
+    return read_jobs(db, found["total"], found["ids"], every_reply=every_reply)
 
 
 def example_errors(results: Results, *, limit: int) -> list[JobRow]:
     ids = _choose(results.db, "example_errors", results.sweep.name, results.only, limit=limit)["ids"]
-    return page_of(results.db, len(ids), ids).rows
+    return read_jobs(results.db, len(ids), ids).rows
 
 
 def drawn_wrong_answers(results: Results, kinds: Sequence[str]) -> Iterator[tuple[dict[str, Any], Case]]:
@@ -199,11 +199,11 @@ def drawn_wrong_answers(results: Results, kinds: Sequence[str]) -> Iterator[tupl
 
 
 def answers_of(db: Connection, ids: list[int]) -> Iterator[tuple[dict[str, Any], Case]]:
-    """In the same order, with each one's sample."""
+    """The answers of these jobs in the same order, each with its sample."""
     for start in range(0, len(ids), _FETCH_ROWS):
         with planned(db, "plan_by_keys"):
-            jobs = db.execute(_query("answers"), {"ids": ids[start : start + _FETCH_ROWS]}).fetchall()
-            samples = db.execute(_query("samples"), {"ids": list({job["sample"] for job in jobs})}).fetchall()
+            jobs = db.execute(_SQL["answers"], {"ids": ids[start : start + _FETCH_ROWS]}).fetchall()
+            samples = db.execute(_SQL["samples"], {"ids": list({job["sample"] for job in jobs})}).fetchall()
         cases = {row["id"]: Case(row) for row in samples}
         yield from ((job, cases[job["sample"]]) for job in jobs)
 
@@ -222,7 +222,7 @@ def drawn_reasoning(results: Results, kinds: Sequence[str], most_bytes: int | No
 
 
 def count_long_replies(results: Results) -> int:
-    """Those whose steps could be checked, but are only on request."""
+    """The number of replies that are so long that their steps are checked only on request."""
     kinds = [kind.name for kind in design(results).kinds_with(lambda kind: kind.reasoning)]
     if not kinds:
         return 0
@@ -235,7 +235,7 @@ def _choose(db: Connection, query: str, name: str, only: Filter | None, **page: 
     tests, values = _tests(only)
     with planned(db, "plan_by_scan"):
         return one_row(
-            db.execute(sql.SQL(_query(query)).format(tests=tests), {"sweep": name, **values, **page}, prepare=False)
+            db.execute(sql.SQL(_SQL[query]).format(tests=tests), {"sweep": name, **values, **page}, prepare=False)
         )
 
 
@@ -248,7 +248,7 @@ def _tests(only: Filter | None) -> tuple[sql.Composed, dict[str, list[Any]]]:
     return sql.SQL(" and ").join([sql.SQL("true"), *tests]), values
 
 
-def page_of(db: Connection, total: int, ids: list[int], *, every_reply: bool = False) -> JobPage:
+def read_jobs(db: Connection, total: int, ids: list[int], *, every_reply: bool = False) -> JobPage:
     stored = _stored(db, ids)
     cases = list(map(Cases().of, stored))
     found = [_job_row(row, case, every_reply=every_reply) for row, case in zip(stored, cases, strict=True)]
@@ -257,16 +257,11 @@ def page_of(db: Connection, total: int, ids: list[int], *, every_reply: bool = F
 
 def _stored(db: Connection, ids: list[int]) -> list[dict[str, Any]]:
     with planned(db, "plan_by_keys"):
-        return db.execute(_rows_query(sql.SQL(_query("with_ids"))), {"ids": ids}, prepare=False).fetchall()
-
-
-@cache
-def _query(name: str) -> LiteralString:
-    return load_queries(Path(__file__).with_name("jobs.sql"))[name]
+        return db.execute(_rows_query(sql.SQL(_SQL["with_ids"])), {"ids": ids}, prepare=False).fetchall()
 
 
 def _rows_query(chosen: sql.Composable) -> sql.Composed:
-    return sql.SQL(_query("rows")).format(chosen=chosen)
+    return sql.SQL(_SQL["rows"]).format(chosen=chosen)
 
 
 def _job_row(row: dict[str, Any], case: Case, *, every_reply: bool) -> JobRow:

@@ -64,7 +64,7 @@ def latest_of(db: Connection, name: str) -> str:
 
 
 def followed_name(db: Connection, sweep: str) -> str:
-    """That of the trend in which the sweep is a run or a check."""
+    """The name of the trend in which the sweep is a run or a check."""
     return str(one_row(db.execute(_SQL["followed"], {"name": sweep}))["name"])
 
 
@@ -81,7 +81,7 @@ def trend(results: Results) -> list[TrendPoint]:
 
 
 def record_trend(db: Connection, sweep: str) -> None:
-    """For the view `trend` and the metrics, which then read no job."""
+    """Store the trend's points, so that the view `trend` and the metrics need read no job."""
     key = {"name": followed_name(db, sweep)}
     with snapshot(db):
         rows = [asdict(point) for point in _read(db, key["name"])]
@@ -92,7 +92,7 @@ def record_trend(db: Connection, sweep: str) -> None:
 
 
 def _read(db: Connection, name: str) -> list[TrendPoint]:
-    """Series by series, the oldest first."""
+    """The trend's points, series by series and the oldest first."""
     key = {"name": name}
     recorded = grouped(db.execute(_SQL["recorded"], key), lambda row: (row["sweep_id"], row["read_from"]))
     points: list[TrendPoint] = []
@@ -114,15 +114,19 @@ def _read(db: Connection, name: str) -> list[TrendPoint]:
 def _of_run(results: Results, name: str, run: Mapping[str, Any]) -> Iterator[TrendPoint]:
     is_search = design(results).finds_horizons
     figures: list[tuple[Any, float | None, float | None, float | None, int]] = []
-    for reach in horizons(results) + horizons_apart(results) if is_search else ():
-        low = reach.ci_low or (reach.k_max if reach.bound == "above" else None)
-        high = reach.ci_high or (reach.k_min if reach.bound == "below" else None)
-        figures.append((reach, reach.horizon, low, high, reach.calls))
-    for cell in () if is_search else results.every_accuracy():
-        if cell.all_k and cell.done:
-            is_floor = truncation(results).marks(cell)
-            ends = (None, cell.accuracy, None) if is_floor else (cell.accuracy, cell.ci_low, cell.ci_high)
-            figures.append((cell, *ends, cell.done))
+    if is_search:
+        for found in horizons(results) + horizons_apart(results):
+            low = found.ci_low or (found.k_max if found.bound == "above" else None)
+            high = found.ci_high or (found.k_min if found.bound == "below" else None)
+            figures.append((found, found.horizon, low, high, found.calls))
+    else:
+        for cell in results.every_accuracy():
+            if not (cell.all_k and cell.done):
+                continue
+            if truncation(results).marks(cell):  # its accuracy is only a floor
+                figures.append((cell, None, cell.accuracy, None, cell.done))
+            else:
+                figures.append((cell, cell.accuracy, cell.ci_low, cell.ci_high, cell.done))
     for series, value, low, high, calls in figures:
         served = {row.served_model for row in results.origins() if row.model == series.model and row.served_model}
         yield TrendPoint(
@@ -170,7 +174,7 @@ def _with_changes(points: list[TrendPoint], false_alarms: float) -> list[TrendPo
 
 
 def _figure(point: TrendPoint) -> tuple[float, float] | None:
-    """With its standard error, on the scale on which it is tested. None where it shows nothing."""
+    """A point's value and standard error, on the scale on which it is tested. None if it cannot be tested."""
     ends = [end for end in (point.ci_low, point.ci_high) if end is not None]
     if point.partial or not ends:
         return None

@@ -43,14 +43,14 @@ class _Level(rows.Series):
 
 
 class Usage:
-    """Of one series, or of one value of a facet in it."""
+    """Tokens and cost at each k, of one series or of one value of a facet in it."""
 
     def __init__(self, levels: list[_Level]) -> None:
         self._levels = levels
 
     @property
     def lengths(self) -> list[Lengths]:
-        """Samples with no k are at 0."""
+        """The lengths of replies at each k. Samples with no k are at 0."""
         return [
             Lengths(level.k or 0, level.counted, level.log_mean, level.log_variance or 0)
             for level in self._levels
@@ -80,7 +80,7 @@ def usage(results: Results, row: rows.InSeries, facet: str | None = None, value:
 
 
 def _read(results: Results, facet: str | None) -> dict[tuple[rows.Series, str | None], list[_Level]]:
-    elsewhere = any(row.reused_from or row.imported_from for row in results.origins())
+    elsewhere = results.has_replies_bought_elsewhere()
     with results.planned("plan_by_scan"):
         found = results.db.execute(_USAGE, {"sweep": results.sweep.id, "facet": facet, "bought_elsewhere": elsewhere})
         return grouped((_Level(**row) for row in found), lambda level: (series_of(level), level.value))

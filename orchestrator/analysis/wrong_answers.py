@@ -40,7 +40,7 @@ class _Tally:
 
 
 def wrong_kinds(results: Results) -> list[WrongKind]:
-    """A random wrong answer is another option, or else the label of another sample of the same data set and k."""
+    """Each kind's share. A random wrong answer is another option, or another sample's label at the same k."""
     sortable = {
         kind.name: kind.mistakes for kind in design(results).kinds_with(lambda kind: kind.mistakes) if kind.mistakes
     }
@@ -60,7 +60,10 @@ def wrong_kinds(results: Results) -> list[WrongKind]:
     found = []
     for (dataset, strategy, model, kind), tally in sorted(tallies.items()):
         compared = sum(tally.random.values())
-        for name in (*sortable[kind].kinds, *([ABSTAINED] if tally.found[ABSTAINED] else []), OTHER):
+        names = list(sortable[kind].kinds)
+        if tally.found[ABSTAINED]:
+            names.append(ABSTAINED)
+        for name in (*names, OTHER):
             share = tally.found[name] / tally.found.total()
             by_chance = tally.random[name] / compared if compared else None
             found.append(WrongKind(model, dataset, strategy, kind, name, tally.found[name], share, by_chance))

@@ -17,7 +17,7 @@ from orchestrator.analysis.results import Filter, Names
 from orchestrator.analysis.truncation import truncation
 from orchestrator.analysis.two_sweeps import compare_sweeps
 from orchestrator.app.planning import plan_sweep
-from orchestrator.app.ranking import Standing, ranking_cautions, standings
+from orchestrator.app.ranking import Standing, leaderboard_rows, ranking_cautions
 from orchestrator.app.results import read_export, read_results, read_subject, verdict, worded_horizons
 from orchestrator.app.running import run_sweep
 from orchestrator.app.session import Session
@@ -52,10 +52,11 @@ class Rows(list[Row]):
 
         columns = [name for name, value in vars(self[0]).items() if not isinstance(value, list)] if self else []
         lines = [line("td", [getattr(row, name) for name in columns]) for row in self[:_SHOWN_ROWS]]
-        notes = [f"The first {_SHOWN_ROWS} of {len(self):,} rows."] * (len(self) > _SHOWN_ROWS) + self.cautions
-        return f"<table>{line('th', columns)}{''.join(lines)}</table>" + "".join(
-            f"<p>{html.escape(note)}</p>" for note in notes
-        )
+        notes = list(self.cautions)
+        if len(self) > _SHOWN_ROWS:
+            notes.insert(0, f"The first {_SHOWN_ROWS} of {len(self):,} rows.")
+        table = f"<table>{line('th', columns)}{''.join(lines)}</table>"
+        return table + "".join(f"<p>{html.escape(note)}</p>" for note in notes)
 
 
 @dataclass(frozen=True)
@@ -153,7 +154,7 @@ def horizons(
 
 def leaderboard(*names: str, model: Names = None, dataset: Names = None, strategy: Names = None) -> Rows[Standing]:
     with _session() as session, read_subject(session.database(), names, Filter(model, dataset, strategy)) as subject:
-        return Rows(standings(subject), ranking_cautions(subject))
+        return Rows(leaderboard_rows(subject), ranking_cautions(subject))
 
 
 def compare(
@@ -195,7 +196,7 @@ def rows(name: str, *, steps: bool = False) -> Iterator[dict[str, Any]]:
 
 
 def report(name: str, path: str | os.PathLike[str] | None = None) -> Path:
-    """In HTML, or in Markdown if the path ends in .md."""
+    """Write the report in HTML, or in Markdown if the path ends in .md."""
     from orchestrator.app.reports import write_report  # slow to import
 
     with _session() as session:

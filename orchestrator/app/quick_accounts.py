@@ -29,15 +29,17 @@ class Access:
 
 
 def accounts_for(models: Sequence[str], access: Access) -> dict[str, dict[str, Any]]:
-    """As a sweep file has them. Each model is named by its id, with its provider where two share one."""
+    """The `accounts` of a sweep file. Each model is named by its id, with its provider where two share one."""
     targets = [_target(model, access.base_url) for model in dict.fromkeys(models)]
     if len({provider for provider, _ in targets}) > 1:
         if access.key_env:
             raise InputError(
-                "It would send one key to several providers. Export each one's usual variable.", "--key-env"
+                "One key would go to several providers. Export each provider's usual variable instead.", "--key-env"
             )
         if access.headers:
-            raise InputError("It would go to several providers. Name the models of one at a time.", "--header")
+            raise InputError(
+                "The header would go to several providers. Name the models of one provider at a time.", "--header"
+            )
     accounts: dict[str, dict[str, Any]] = {}
     for provider, model_id in targets:
         name = model_id if sum(other == model_id for _, other in targets) == 1 else f"{provider}/{model_id}"
@@ -91,7 +93,7 @@ def _account_name(provider: str, access: Access) -> str:
 
 
 def _check(account: dict[str, Any]) -> None:
-    """So that an error names the flag, and not a field of a file that nobody wrote."""
+    """Validate an account here, so that an error names the flag, and not a field of a file that nobody wrote."""
     try:
         AccountSpec.model_validate(account)
     except ValidationError as failure:

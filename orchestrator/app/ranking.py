@@ -6,14 +6,14 @@ from typing import Any
 
 from orchestrator.analysis.depth_needed import AtDepth, at_depth
 from orchestrator.analysis.design import design
-from orchestrator.analysis.horizons import horizons_apart
+from orchestrator.analysis.horizons import measured_horizons_apart
 from orchestrator.analysis.leaderboard import Board, BoardRow, boards
 from orchestrator.analysis.results import Results
 from orchestrator.analysis.rows import series_of
 from orchestrator.analysis.truncation import truncation
 from orchestrator.reporting.cautions import caution_texts
-from orchestrator.reporting.common import sharing
-from orchestrator.reporting.horizon_words import Reach
+from orchestrator.reporting.common import shared_samples_note
+from orchestrator.reporting.horizon_words import ShownHorizon
 from orchestrator.reporting.section import Subject
 from orchestrator.store.database import Connection
 from orchestrator.units import counted
@@ -21,6 +21,8 @@ from orchestrator.units import counted
 
 @dataclass(frozen=True)
 class Standing:
+    """One row of a leaderboard. The class's name is that of its schema in the REST API."""
+
     rank: int | None  # one more than the number of rows that are distinguishably better
     sweep: str
     model: str
@@ -44,27 +46,29 @@ class Standing:
     family: str
 
 
-def standings(subject: Subject) -> list[Standing]:
-    """By data set, best first."""
-    ranked = [_standing(board, row) for board in boards(subject.sweeps) for row in board.rows]
+def leaderboard_rows(subject: Subject) -> list[Standing]:
+    """The leaderboards' rows by data set, best first."""
+    ranked = [_leaderboard_row(board, row) for board in boards(subject.sweeps) for row in board.rows]
     return ranked + [row for results in subject.sweeps for row in _servers_apart(results)]
 
 
 def _servers_apart(results: Results) -> Iterator[Standing]:
-    """They share no sample, so they have no rank."""
-    reaches = {series_of(row): Reach.of(row) for row in horizons_apart(results) if row.k_min < row.k_max}
+    """A row for each server of a model whose servers differ. They share no sample, so they have no rank."""
+    horizons = measured_horizons_apart(results)
     for row in results.accuracy_apart():
-        if row.all_k:
-            known = {name: getattr(row, name) for name in ("model", "dataset", "strategy", "samples")}
-            known |= {"sweep": results.sweep.name, "own_samples": row.samples, "frontier": False, "family": ""}
-            known["truncated"] = truncation(results).marks(row)
-            if not design(results).finds_horizons:
-                known |= {"accuracy": row.accuracy, "ci_low": row.ci_low, "ci_high": row.ci_high}
-            if reach := reaches.get(series_of(row)):
-                known |= {"horizon": reach.value, "horizon_low": reach.low, "horizon_high": reach.high}
-                known["horizon_text"] = reach.short_text
-            blank: dict[str, Any] = dict.fromkeys(field.name for field in fields(Standing))
-            yield Standing(**blank | known)
+        if not row.all_k:
+            continue
+        values: dict[str, Any] = dict.fromkeys(field.name for field in fields(Standing))
+        values.update(sweep=results.sweep.name, model=row.model, dataset=row.dataset, strategy=row.strategy)
+        values.update(samples=row.samples, own_samples=row.samples, frontier=False, family="")
+        values.update(truncated=truncation(results).marks(row))
+        if not design(results).finds_horizons:
+            values.update(accuracy=row.accuracy, ci_low=row.ci_low, ci_high=row.ci_high)
+        if series_of(row) in horizons:
+            shown = ShownHorizon.of(horizons[series_of(row)])
+            values.update(horizon=shown.value, horizon_low=shown.low, horizon_high=shown.high)
+            values.update(horizon_text=shown.short_text)
+        yield Standing(**values)
 
 
 def at_needed_depth(subject: Subject) -> list[AtDepth]:
@@ -75,7 +79,7 @@ def at_needed_depth(subject: Subject) -> list[AtDepth]:
 
 def ranking_cautions(subject: Subject) -> list[str]:
     uneven = [
-        f"{board.dataset}: {sharing(board)}"
+        f"{board.dataset}: {shared_samples_note(board)}"
         for board in boards(subject.sweeps)
         if not board.by_horizon and any(row.own.samples > board.samples for row in board.rows)
     ]
@@ -83,13 +87,13 @@ def ranking_cautions(subject: Subject) -> list[str]:
 
 
 def sweeps_with_results(db: Connection) -> list[str]:
-    """The latest to be enqueued first."""
+    """The names of the sweeps that have a score, the latest to be enqueued first."""
     query = "select sweep from sweep_coverage join sweeps on name = sweep where done > 0 order by updated_at desc"
     return [row["sweep"] for row in db.execute(query)]
 
 
-def _standing(board: Board, row: BoardRow) -> Standing:
-    reach = row.reach and Reach.of(row.reach)
+def _leaderboard_row(board: Board, row: BoardRow) -> Standing:
+    shown = row.horizon and ShownHorizon.of(row.horizon)
     return Standing(
         rank=row.rank,
         sweep=row.sweep,
@@ -101,10 +105,10 @@ def _standing(board: Board, row: BoardRow) -> Standing:
         ci_high=row.ci_high,
         samples=board.samples,
         own_samples=row.own.samples,
-        horizon=reach.value if reach else None,
-        horizon_low=reach.low if reach else None,
-        horizon_high=reach.high if reach else None,
-        horizon_text=reach.short_text if reach else None,
+        horizon=shown.value if shown else None,
+        horizon_low=shown.low if shown else None,
+        horizon_high=shown.high if shown else None,
+        horizon_text=shown.short_text if shown else None,
         cost_usd=row.cost_usd,
         cost_per_reply_usd=row.cost_per_reply_usd,
         cost_per_correct_usd=row.cost_per_correct_usd,

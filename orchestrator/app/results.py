@@ -10,7 +10,7 @@ from orchestrator.analysis import rows
 from orchestrator.analysis.baselines import rule_horizons, strongest_baselines
 from orchestrator.analysis.comparison import Comparison
 from orchestrator.analysis.exploring import Grid
-from orchestrator.analysis.horizons import SeriesHorizon, horizons, horizons_apart, horizons_by
+from orchestrator.analysis.horizons import SeriesHorizon, horizons_by, reported_horizons
 from orchestrator.analysis.results import Filter, Results, Split, snapshot
 from orchestrator.analysis.splits import Breakdown, split_by
 from orchestrator.analysis.truncation import UNASKED, losses, truncation
@@ -74,7 +74,12 @@ def grid_notes(results: Results, grid: Grid) -> list[str]:
 
 
 def verdict(subject: Subject) -> list[str]:
-    (entry,) = asked_for(subject, "verdict")
+    return sentences_of(subject, "verdict")
+
+
+def sentences_of(subject: Subject, section: str) -> list[str]:
+    """The findings of one section, in words."""
+    (entry,) = asked_for(subject, section)
     return [block.sentence for block in entry.read().blocks if isinstance(block, Finding)]
 
 
@@ -96,7 +101,7 @@ def read_export(
 
 
 def read_eval_records(db: Connection, name: str, publisher: Publisher) -> tuple[list[EvalRecord], list[str]]:
-    """With what to know before publishing them."""
+    """The records for Every Eval Ever, and the cautions to read before publishing them."""
     with read_results(db, name) as results:
         cautions = caution_texts(results)
         records = eval_records(results, publisher, cautions)
@@ -123,15 +128,15 @@ def save_eval_records(records: list[EvalRecord], path: Path) -> list[Path]:
 
 
 def accuracy_by(results: Results, by: str | None) -> list[rows.Accuracy]:
-    """By k, by a built-in split under its name in the views, or by whatever `results --by` takes."""
-    is_facet = any(row.facet == by for row in results.facet_values()) if by == "label" else False
+    """Accuracy by k, by a built-in split under its name in the views, or by whatever `results --by` takes."""
+    is_facet = by == "label" and any(row.facet == by for row in results.facet_values())
     if by is None or (by in get_args(Split) and not is_facet):
         return results.accuracy(cast(Split | None, by))
     return split_by(results, by).cells
 
 
 def accuracy_json(results: Results, split: Breakdown | None) -> dict[str, Any]:
-    return {**standing(results), "cells": split.as_json() if split else _cells_by_k(results)}
+    return {**coverage_json(results), "cells": split.as_json() if split else _cells_by_k(results)}
 
 
 def difference_json(difference: Comparison) -> dict[str, Any]:
@@ -139,16 +144,16 @@ def difference_json(difference: Comparison) -> dict[str, Any]:
 
 
 def worded_horizons(results: Results, by: str | None = None) -> list[SeriesHorizon]:
-    found = horizons(results) + horizons_apart(results) if by is None else horizons_by(results, by)
+    found = reported_horizons(results) if by is None else horizons_by(results, by)
     return [replace(row, warnings=list(warnings(row).values())) for row in found]
 
 
 def rules_json(results: Results) -> list[dict[str, Any]]:
-    """Apart from the models' horizons, so that no program takes a rule for a model."""
+    """The horizons of the rules that follow no chain. They are kept apart, so that none is taken for a model's."""
     return [{"dataset": dataset, **asdict(found)} for dataset, found in rule_horizons(results).items()]
 
 
-def standing(results: Results) -> dict[str, Any]:
+def coverage_json(results: Results) -> dict[str, Any]:
     """How complete the sweep is, and what to know before quoting it."""
     return {
         "sweep": results.sweep.name,

@@ -43,7 +43,7 @@ def saved_accounts() -> dict[str, AccountSpec]:
 
 
 def try_account(name: str, draft: AccountDraft) -> list[str]:
-    """The models that its provider lists."""
+    """The models that the account's provider lists."""
     account = _account(draft.model_copy(update={"models": ["any"], "prices": {}}))
     return list_models(account, _key(draft) or next(iter(_kept_keys(name, account).values()), None))
 
@@ -60,9 +60,10 @@ def save_account(name: str, draft: AccountDraft) -> AccountSpec:
         raise InputError("Paste a key. The one that an account had is not kept when its address changes.")
     account = account.model_copy(update={"key_env": tuple(variables)})
     _write(accounts | {name: account})
-    for variable in accounts[name].key_env if name in accounts else ():
-        if variable not in variables:
-            forget_key(variable)
+    if name in accounts:
+        for variable in accounts[name].key_env:
+            if variable not in variables:
+                forget_key(variable)
     return account
 
 

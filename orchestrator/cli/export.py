@@ -36,7 +36,9 @@ def export(
     dataset: Dataset = None,
     strategy: Strategy = None,
     organization: Annotated[str | None, typer.Option(help="With --format eee: who ran the sweep.")] = None,
-    relationship: Annotated[Relationship | None, typer.Option(help="With --format eee: to the models' makers.")] = None,
+    relationship: Annotated[
+        Relationship | None, typer.Option(help="With --format eee: your relationship to the models' makers.")
+    ] = None,
 ) -> None:
     """Write a row for each answered job: its prompt, reply, score and measurements."""
     if str(output) == "-":
@@ -86,7 +88,9 @@ def _export_rows(name: str, only: "Filter", form: str, output: Path | None, *, e
     from orchestrator.units import counted
 
     with database() as db, read_results(db, name, only) as found:
-        coverage, (unreplied, _), corrections = found.coverage(), found.failures(), len(found.corrections())
+        coverage = found.coverage()
+        unreplied, _ = found.failures()
+        corrections = len(found.corrections())
         unfinished = coverage.unfinished
         unchecked = 0 if steps else count_long_replies(found)
         if only.wanted():

@@ -58,8 +58,8 @@ def results(
             note(f"An older scorer judged {older:,} replies. `orchestrator rescore {name}` may change them.")
 
 
-def print_results(db: "Connection", name: str, *, in_detail: bool = True, since: datetime | None = None) -> None:
-    """At the end of a run, which began at `since`."""
+def print_results(db: "Connection", name: str, *, since: datetime | None = None) -> None:
+    """Print the results at the end of a run, which began at `since`."""
     from orchestrator.app.results import read_subject
     from orchestrator.cli.sections import print_opening
 
@@ -71,16 +71,17 @@ def print_results(db: "Connection", name: str, *, in_detail: bool = True, since:
 
 def horizon(
     name: Name,
-    by: Annotated[str | None, typer.Option(metavar="FACET", help="A horizon for each value, as of padding.")] = None,
+    by: Annotated[str | None, typer.Option(metavar="FACET", help="One horizon for each value of a facet.")] = None,
     each_k: Annotated[bool, typer.Option("--each-k", help="Also print the accuracy at each k.")] = False,
     model: Model = None,
     dataset: Dataset = None,
     strategy: Strategy = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Print the k at which accuracy crosses 50%, with a 95% interval."""
+    """Print the k at which accuracy falls half way to guessing, with a 95% interval."""
+    from orchestrator.analysis.horizons import mixed_datasets
     from orchestrator.analysis.results import Filter
-    from orchestrator.app.results import read_subject, rules_json, standing, worded_horizons
+    from orchestrator.app.results import coverage_json, read_subject, rules_json, worded_horizons
     from orchestrator.cli.sections import print_in_full
     from orchestrator.reporting.outline import asked_for
     from orchestrator.reporting.section import Choices
@@ -90,13 +91,15 @@ def horizon(
         if as_json:
             print_json(
                 {
-                    **standing(subject.results),
+                    **coverage_json(subject.results),
                     "horizons": list(map(asdict, found)),
                     "rules": rules_json(subject.results),
                 }
             )
             return
         sections = ["horizon" if by is None else "horizon_by", "servers"]
+        if mixed_datasets(subject.results):
+            sections.insert(1, "horizon_by")
         if each_k or len(found) == 1:
             sections.append("by_k")
         if not print_in_full(subject, asked_for(subject, *sections)):

@@ -44,7 +44,8 @@ def status(
                 rows = [each.as_json(TERMINAL) for each in found]
                 print_json(rows[0] if name else rows)
             else:
-                print(_CLEAR_SCREEN if watch and sys.stdout.isatty() else "", end="")
+                if watch and sys.stdout.isatty():
+                    print(_CLEAR_SCREEN, end="")
                 _print_statuses(db, found, in_detail=bool(name))
             if not watch or all(each.state in ("finished", "cancelled") for each in found):
                 return
@@ -77,9 +78,9 @@ def accounts(as_json: JsonFlag = False) -> None:
     for row in rows:
         if row["reason"]:
             until = row["parked_until"] and f"{row['parked_until'].astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
-            print(plain(f"{row['account']} is parked until {until or 'it is mended'}: {row['reason']}"))
+            print(plain(f"{row['account']} is parked until {until or 'it is fixed'}: {row['reason']}"))
         elif row["parked_models"]:
-            print(plain(f"{row['account']} has parked: {', '.join(row['parked_models'])}"))
+            print(plain(f"{row['account']} has parked these models: {', '.join(row['parked_models'])}"))
     for name, account in sorted(stored.items()):
         if account.missing_plugin:
             print(plain(f"{name}: {account.missing_plugin}"))
@@ -95,15 +96,15 @@ def failure_lines(db: "Connection", found: "SweepStatus") -> list[str]:
 
 
 def print_findings(found: "SweepStatus", *, with_table: bool = True) -> None:
-    from orchestrator.analysis import stopping
+    from orchestrator.reporting import stopping_words
 
     if found.until is None:
         return
     print()
-    rows = stopping.finding_rows(found.until)
+    rows = stopping_words.finding_rows(found.until)
     if rows and with_table:
         print_table(rows, {header: header for header in rows[0]})
-    for line in stopping.summary(found.until, is_over=found.state == "finished"):
+    for line in stopping_words.summary(found.until, is_over=found.state == "finished"):
         print(line)
 
 
@@ -134,8 +135,10 @@ def _print_statuses(db: "Connection", found: list["SweepStatus"], in_detail: boo
             print_table(each.models, {"model": lambda row: row.model, **counts})
             _print_batches(each)
             print_findings(each)
-            lines += [f"{each.unjudged:,} replies have a program still to run."] if each.unjudged else []
-            lines += [f"{each.unmeasured:,} replies have similarities still to measure."] if each.unmeasured else []
+            if each.unjudged:
+                lines.append(f"{each.unjudged:,} replies have a program still to run.")
+            if each.unmeasured:
+                lines.append(f"{each.unmeasured:,} replies have similarities still to measure.")
             lines += failure_lines(db, each)
         for line in lines:
             print(plain(line if in_detail else f"{each.name}: {line}"))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orchestrator.app.session import Session
+from orchestrator.cli.advising import with_advice
 from orchestrator.cli.output import JsonFlag, advise, note, print_json, print_table
 from orchestrator.errors import InputError
 from orchestrator.units import dollars, duration
@@ -34,7 +35,7 @@ class OldReplies(StrEnum):
 
 RepointedOption = Annotated[
     OldReplies | None,
-    typer.Option(help="For stored replies of a model whose name now points at another provider id or server."),
+    typer.Option(help="What to do with stored replies of a model whose name now points at another id or server."),
 ]
 
 
@@ -111,7 +112,7 @@ def run_and_print(
     in_detail: bool = True,
     fresh: bool = False,
 ) -> int:
-    """Returns the exit code."""
+    """Run the sweep, print its results, and return the exit code."""
     from orchestrator.app.reports import write_report
     from orchestrator.app.running import run_sweep
     from orchestrator.cli.progress import ProgressDisplay
@@ -140,7 +141,7 @@ def run_and_print(
 
 
 def chosen_for_old_replies(session: Session, sweep: "Sweep", given: OldReplies | None) -> "Repointed | None":
-    """A terminal is asked. Elsewhere the enqueue refuses, until the flag says."""
+    """The choice for a repointed model's replies. A terminal is asked; elsewhere the enqueue needs the flag."""
     from orchestrator.store.repointing import find_repointings
 
     if given is None and sys.stdin.isatty() and sys.stderr.isatty():
@@ -166,7 +167,7 @@ def _conclude(db: "Connection", status: "SweepStatus") -> int:
     from orchestrator.cli.status import failure_lines
 
     for warning in status.warnings:
-        advise(warning)
+        note(with_advice(warning))
     for line in failure_lines(db, status):
         note(line)
     if status.state == "finished":

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from orchestrator.analysis.comparison import Comparison, turned
+from orchestrator.analysis.comparison import Comparison, swapped
 from orchestrator.analysis.horizon_ratios import HorizonRatio
 from orchestrator.analysis.horizons import horizons
 from orchestrator.analysis.results import Results
 from orchestrator.analysis.two_sweeps import SweepComparison
-from orchestrator.reporting.blocks import Column, Link, Table, link_to
+from orchestrator.reporting.blocks import Column, Link, Table, link_to, varying
 from orchestrator.reporting.findings import TimesAsDeep
 from orchestrator.reporting.formats import COUNT, CUT_MARK, GAP, NAME, PERCENT, TEXT, Interval, gap, percent, points
 from orchestrator.reporting.horizon_words import unbeaten_rule
@@ -16,6 +16,7 @@ from orchestrator.units import counted
 
 SETTLED = "distinguishable"
 WITHIN_NOISE = "within noise"
+MOST_CONCLUSIONS = 4  # with more differences than this, only their table is shown
 
 _DOUBTS = {"max_tokens": "cut off by max_tokens", "unasked": "unanswered calls could overturn it"}
 
@@ -42,7 +43,7 @@ class Conclusion:
         if row.distinguishable_holm:
             return f"{ahead} is ahead: this is distinguishable from noise."
         if row.doubt == "max_tokens":
-            cut = (row if row.difference > 0 else turned(row)).truncated_share_b
+            cut = (row if row.difference > 0 else swapped(row)).truncated_share_b
             return f"This may measure max_tokens, which cut off {percent(cut)} of {behind}'s replies."
         if row.doubt:
             return "This is not settled: calls that overflowed or were filtered could overturn it."
@@ -104,11 +105,11 @@ def link_to_sides(row: Comparison) -> Link:
 
 
 def differences_table(title: str, found: Sequence[Comparison]) -> Table:
-    """Without the columns that are the same throughout, which `title` should name."""
+    """A table of differences, without the columns that are the same throughout. `title` should name those."""
     naming = [
         Column("A", NAME, lambda row: sides(row)[0]),
         Column("B", NAME, lambda row: sides(row)[1]),
-        *(column for column in _SETTINGS if len(set(map(column.value, found))) > 1),
+        *varying(_SETTINGS, found),
     ]
     figures = [
         Column("A scores", PERCENT, "accuracy_a"),

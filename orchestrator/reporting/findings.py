@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from orchestrator.analysis.baselines import RULE
 from orchestrator.reporting.formats import Interval, percent, points, ratio_span, share, times
-from orchestrator.reporting.horizon_words import Reach
+from orchestrator.reporting.horizon_words import ShownHorizon
 from orchestrator.units import counted, dollars, in_words
 
 _MOST_NAMED = 3
@@ -23,8 +23,8 @@ class Score:
 @dataclass(frozen=True)
 class Depth:
     name: str
-    reach: Reach
-    rule: Reach | None = None  # the horizon of a rule that follows no chain, where this one is not clearly deeper
+    reach: ShownHorizon  # its horizon. The name is a key of the JSON.
+    rule: ShownHorizon | None = None  # that of a rule which follows no chain, where this one is not clearly deeper
 
     def __str__(self) -> str:
         if self.rule is None or self.reach.status not in ("found", "above"):
@@ -62,13 +62,23 @@ class BestScore:
     rows: int
 
     def sentence(self) -> str:
-        opening = f"On {self.dataset}, {self.first.name}"
+        opening = f"On {self.dataset}, {self.first.name} scores {self.first}"
         if percent(self.first.accuracy.value) == percent(self.second.accuracy.value):
-            opening += f" scores {self.first}, as {self.second.name} does"
+            tie = f"{opening}, as {self.second.name} does."
             others = [name for name in self.unsettled if name != self.second.name]
-            return f"{opening}. No lead over {_some(others)} is settled either." if others else f"{opening}."
+            if not others:
+                return tie
+            return f"{tie} {self._among_all}, no lead over {_some(others)} is settled either."
         second = share(Interval(self.second.accuracy.value, is_floor=self.second.accuracy.is_floor))
-        return f"{opening} scores {self.first}, and {self.second.name} is next with {second}. {_settled(self)}"
+        scores = f"{opening}, and {self.second.name} is next with {second}."
+        if self.unsettled and self.rows > 2:
+            return f"{scores} {self._among_all}, that lead is not settled against {_some(self.unsettled)}."
+        return f"{scores} {_settled(self)}"
+
+    @property
+    def _among_all(self) -> str:
+        """The leaderboard corrects for every pair of rows. `compare` tests fewer, and so may tell two of them apart."""
+        return f"With all {self.rows:,} rows compared at once"
 
 
 @dataclass(frozen=True)

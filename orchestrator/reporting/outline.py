@@ -12,7 +12,7 @@ from orchestrator.reporting.cautions import cautions_of
 from orchestrator.reporting.section import SECTIONS, TOPICS, Level, Section, Subject
 from orchestrator.units import grouped
 
-Exhibit = Table | Chart
+TableOrChart = Table | Chart
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def section_named(name: str) -> Section:
 
 
 def sections_on(topic: str | None = None) -> list[str]:
-    """Their names, in order."""
+    """The names of the sections on a topic, or of all, in order."""
     sections = [section for section in SECTIONS.built_in.values() if topic in (None, section.topic)]
     sections.sort(key=lambda section: (list(TOPICS).index(section.topic), section.place, section.name))
     return [section.name for section in sections]
@@ -91,7 +91,7 @@ def with_cautions(subject: Subject, parts: Iterable[Part]) -> Iterator[Part]:
 
     One about rows that are never shown comes last, unless no part shows scores.
     """
-    page = _Page(subject)
+    page = _CautionPlacer(subject)
     last = None
     for part in parts:
         if not part.blocks:
@@ -104,15 +104,15 @@ def with_cautions(subject: Subject, parts: Iterable[Part]) -> Iterator[Part]:
         yield Part(last.entry, list(page.pending))
 
 
-def own_cautions(part: Part, exhibit: Exhibit) -> list[Caution]:
-    """For a table or chart that travels alone, from a part that has been given no cautions but its section's."""
+def own_cautions(part: Part, block: TableOrChart) -> list[Caution]:
+    """The cautions of a table or chart that is shown alone. `part` must not have been through `with_cautions`."""
     found = [block for block in part.blocks if isinstance(block, Caution)]
     if part.entry.section.shows_scores:
         found = cautions_of(part.entry.subject.sweeps) + found
-    return [caution for caution in found if not caution.rows or any(map(caution.concerns, exhibit.links))]
+    return [caution for caution in found if not caution.rows or any(map(caution.concerns, block.links))]
 
 
-class _Page:
+class _CautionPlacer:
     def __init__(self, subject: Subject) -> None:
         self._sweeps = [*subject.sweeps, *filter(None, [subject.earlier])]
         self._placed: list[Caution] = []
@@ -120,7 +120,7 @@ class _Page:
 
     @cached_property
     def pending(self) -> list[Caution]:
-        """Read only for a page that shows scores."""
+        """The cautions that have no place yet. They are read only for a page that shows scores."""
         return cautions_of(self._sweeps)
 
     def annotated(self, part: Part) -> Iterator[Block]:
@@ -145,30 +145,30 @@ class _Page:
         return replace(caution, mark=f"[{letter}]") if letter else caution
 
     def _marks(self, links: Iterable[Link | None], entry: Entry) -> str:
-        """Those of the cautions that concern every one of these figures."""
+        """The marks of the cautions that concern every one of these figures."""
         named = [_in_sweep(link, entry) for link in links if link and "model" in link]
         marks = [caution.mark for caution in self._placed if named and all(map(caution.concerns, named))]
         return "".join(f" {mark}" for mark in marks)
 
-    def _marked(self, exhibit: Exhibit, entry: Entry) -> Exhibit:
+    def _marked(self, block: TableOrChart, entry: Entry) -> TableOrChart:
         if not self._placed:
-            return exhibit
-        if isinstance(exhibit, Chart):
-            name = "panel" if any(point.panel for point in exhibit.points) else "row"
-            by_name = grouped(exhibit.points, lambda point: getattr(point, name))
+            return block
+        if isinstance(block, Chart):
+            name = "panel" if any(point.panel for point in block.points) else "row"
+            by_name = grouped(block.points, lambda point: getattr(point, name))
             marks = {key: self._marks((point.link for point in its), entry) for key, its in by_name.items() if key}
-            points = [
-                replace(point, **{name: getattr(point, name) + marks.get(getattr(point, name), "")})
-                for point in exhibit.points
-            ]
-            return replace(exhibit, points=points)
-        if not any(heading.is_figure for heading in exhibit.headings):
-            return exhibit
-        rows = [list(row) for row in exhibit.rows]
-        last = exhibit.key_columns - 1
+            points = []
+            for point in block.points:
+                text = getattr(point, name)
+                points.append(replace(point, **{name: text + marks.get(text, "")}))
+            return replace(block, points=points)
+        if not any(heading.is_figure for heading in block.headings):
+            return block
+        rows = [list(row) for row in block.rows]
+        last = block.key_columns - 1
         for row in rows:
             row[last] = replace(row[last], text=row[last].text + self._marks((cell.link for cell in row), entry))
-        return replace(exhibit, rows=rows)
+        return replace(block, rows=rows)
 
 
 def _in_sweep(link: Link, entry: Entry) -> Link:

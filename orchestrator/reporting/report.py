@@ -8,8 +8,8 @@ from typing import Any
 from orchestrator.analysis.design import design
 from orchestrator.analysis.efforts import variants
 from orchestrator.analysis.results import Results
-from orchestrator.exchange.bundles.privacy import public_spec
-from orchestrator.reporting.outline import Entry, Exhibit, Part, outline
+from orchestrator.exchange.privacy import public_spec
+from orchestrator.reporting.outline import Entry, Part, TableOrChart, outline
 from orchestrator.reporting.section import Subject
 from orchestrator.units import counted, in_words
 
@@ -41,16 +41,16 @@ class Report:
 
     @property
     def title(self) -> str:
-        models = list(
-            dict.fromkeys(
-                variants(results)[setup.model].base for results in self._sweeps for setup in design(results).setups
-            )
-        )
-        datasets = sorted({shape.name for results in self._sweeps for shape in design(results).datasets})
+        models: dict[str, None] = {}
+        for results in self._sweeps:
+            for setup in design(results).setups:
+                models[variants(results)[setup.model].base] = None
         if not models:
             return in_words([results.sweep.name for results in self._sweeps])
+        datasets = sorted({shape.name for results in self._sweeps for shape in design(results).datasets})
         who = " against ".join(models) if len(models) <= _MODELS_IN_TITLE else counted(len(models), "model")
-        return f"{who} on {' and '.join(datasets) if len(datasets) <= 2 else counted(len(datasets), 'data set')}"
+        what = " and ".join(datasets) if len(datasets) <= 2 else counted(len(datasets), "data set")
+        return f"{who} on {what}"
 
     @property
     def scope(self) -> str:
@@ -78,12 +78,12 @@ def report_file_name(sweep: str) -> str:
     return re.sub(r"[^\w.-]", "-", sweep) + "-report.html"
 
 
-def with_stems(parts: Sequence[Part]) -> Iterator[tuple[str, Exhibit, Part]]:
-    """A file's name for each table and chart. Different titles can have one key, and no file may overwrite another."""
+def with_stems(parts: Sequence[Part]) -> Iterator[tuple[str, TableOrChart, Part]]:
+    """A file name for each table and chart. Titles can share a key, so a number keeps the files apart."""
     taken = set()
     for part in parts:
         for block in part.blocks:
-            if not isinstance(block, Exhibit):
+            if not isinstance(block, TableOrChart):
                 continue
             stem, number = block.key, 1
             while (type(block), stem) in taken:

@@ -10,7 +10,7 @@ import pytest
 from orchestrator.embedded import llama
 from orchestrator.embedded.conversion import rotary_row_order
 from orchestrator.embedded.model_ids import DEFAULT_MODELS
-from orchestrator.embedded.models import ModelServer, prepare_model, resolve_model, serve_model
+from orchestrator.embedded.models import LlamaServer, prepare_model, resolve_model, serve_model
 from orchestrator.embedded.services import stop_services
 from orchestrator.errors import InputError, ServiceError
 from tests.embedded.commands import has_ended, process_of
@@ -111,7 +111,7 @@ def test_processes_share_a_server_which_stops_after_the_last(home, model, start_
     monkeypatch.setenv("INFERSWEEP_LINGER_S", "0")
     other = start_command(HOLD_MODEL, model)
     with serve_model(model) as server:
-        assert ModelServer(**other.report()) == server
+        assert LlamaServer(**other.report()) == server
         processes = [process_of(home, "SmolLM2*"), process_of(home, "supervisor")]
     other.kill()
     wait_until(lambda: all(map(has_ended, processes)))

@@ -6,8 +6,9 @@ from orchestrator.advice import TERMINAL, Advice, Notice, Step, worded
 from orchestrator.dispatch.snapshot import Lane
 from orchestrator.dispatch.status import _warnings
 from orchestrator.errors import InputError
+from orchestrator.web.advice import WEB
 from orchestrator.web.failures import explain
-from orchestrator.web.phrasebook import WEB
+from orchestrator.web.pages.progress import card_messages
 
 
 def test_truncated_replies_lead_to_extending_and_not_to_running_again():
@@ -17,11 +18,13 @@ def test_truncated_replies_lead_to_extending_and_not_to_running_again():
     shown = worded(warning, WEB)
     assert shown.startswith("3 of 4 replies of small were truncated. Extend the sweep")
     assert "run again" not in shown
+    for state, on_the_card in (("running", [shown]), ("finished", [])):  # the results have a caution of their own
+        assert card_messages(SimpleNamespace(state=state, waits=[], warnings=[warning])) == on_the_card
 
 
-@pytest.mark.parametrize("phrasebook", [TERMINAL, WEB], ids=["terminal", "web"])
-def test_each_front_has_words_for_every_step(phrasebook):
-    sentences = {worded(Notice("", Advice(step, "{mine}")), phrasebook) for step in Step}
+@pytest.mark.parametrize("advice_texts", [TERMINAL, WEB], ids=["terminal", "web"])
+def test_each_front_has_words_for_every_step(advice_texts):
+    sentences = {worded(Notice("", Advice(step, "{mine}")), advice_texts) for step in Step}
     assert len(sentences) == len(Step)
 
 

@@ -42,7 +42,7 @@ class Remaker:
             yield f"The prompts of {listing(sorted(self._with_templates))} come from a template, so are unchecked."
 
     def sample(self, row: SampleRow) -> Sample | None:
-        """The one with that id, if its generator makes one. Those that are made on the way wait on disk."""
+        """The sample with that id, if its generator makes one. Those that are made on the way wait on disk."""
         key = (row.dataset, row.sample_id)
         waiting = self._scratch.execute("select sample from made_early where (dataset, sample_id) = (?, ?)", key)
         for (pickled,) in waiting:
@@ -55,12 +55,12 @@ class Remaker:
             self._scratch.execute("insert or ignore into made_early values (?, ?, ?)", kept)
         return None
 
-    def words(self, strategy: str) -> bool:
-        """Whether `prompt` can make that strategy's."""
+    def knows_strategy(self, strategy: str) -> bool:
+        """Whether `prompt` can make that strategy's prompts."""
         return strategy in self._strategies
 
     def prompt(self, dataset: str, strategy: str, sample: Sample) -> list[Message] | None:
-        """None for a strategy with a template: nothing that a bundle holds is run."""
+        """The sample's prompt. None for a strategy with a template, since nothing that a bundle holds is run."""
         if strategy in self._with_templates:
             return None
         if strategy not in self._strategies:
@@ -96,7 +96,9 @@ class Remaker:
         self.faults += [f"It does not list the data set '{name}'." for name in wanted]
 
     def _load_strategies(self) -> None:
-        for entry in self._bundle.outline.strategies if self.datasets else ():
+        if not self.datasets:
+            return
+        for entry in self._bundle.outline.strategies:
             try:
                 spec = StrategySpec.model_validate(entry)
             except ValidationError:

@@ -3,19 +3,18 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from orchestrator.reporting.blocks import Axis, Chart, Column, Point, Table
-from orchestrator.reporting.formats import NAME, TEXT, ColumnType
+from orchestrator.reporting.blocks import Axis, Chart, Column, Point, Table, non_empty
+from orchestrator.reporting.formats import FIGURE, NAME, TEXT
 from orchestrator.reporting.outline import Entry, Part
 from orchestrator.reporting.render.vega import Look, Scale, log_ticks
 from orchestrator.units import grouped
 
-_MOST_CELLS_UNASKED = 90
+_MOST_CELLS_BY_DEFAULT = 90
 _NARROWEST_BARS = 16
 _WIDEST_BARS = 44
-_FIGURE = ColumnType("figure", str)
 
 
-def unasked(entries: Iterable[Entry], left_out: list[str]) -> Iterator[Part]:
+def default_parts(entries: Iterable[Entry], left_out: list[str]) -> Iterator[Part]:
     """The lead with its chart, and the main sections whose tables are short. `left_out` gains the others' names."""
     for entry in entries:
         if entry.level == "detail":
@@ -27,25 +26,25 @@ def unasked(entries: Iterable[Entry], left_out: list[str]) -> Iterator[Part]:
             continue
         part = in_full(part)
         cells = sum(len(row) for block in part.blocks if isinstance(block, Table) for row in block.rows)
-        if entry.level == "lead" or cells <= _MOST_CELLS_UNASKED:
+        if entry.level == "lead" or cells <= _MOST_CELLS_BY_DEFAULT:
             yield part
         else:
             left_out.append(entry.section.name)
 
 
 def in_full(part: Part) -> Part:
-    """Its tables say all that its charts do."""
+    """The part without its charts if it has tables, since those say all that the charts do."""
     if part.has(Table):
         return part.where(lambda block: not isinstance(block, Chart))
     return part
 
 
 def as_tables(chart: Chart) -> list[Table]:
-    """For a chart that cannot be drawn in characters."""
+    """Tables in place of a chart that cannot be drawn in characters."""
     if chart.shape != "heatmap":
         noted = [point for point in chart.points if point.note]
         places = [Column(name.capitalize(), NAME, name) for name in ("panel", "row", "x")]
-        columns = [column for column in places if any(map(column.value, noted))] + [Column("Figure", TEXT, "note")]
+        columns = [*non_empty(places, noted), Column("Figure", TEXT, "note")]
         return [Table.of(chart.title, chart.caption, noted, columns, _link)]
     by_panel = grouped(chart.points, lambda point: point.panel)
     return [
@@ -56,7 +55,7 @@ def as_tables(chart: Chart) -> list[Table]:
             [Column("Label", NAME, "row")],
             Column("Answer", NAME, "column"),
             order=chart.columns,
-            figure=Column("Replies", _FIGURE, "label"),
+            figure=Column("Replies", FIGURE, "label"),
             link=_link,
         )
         for panel, points in by_panel.items()

@@ -32,7 +32,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
     }
     columns = [Column("Error", NAME, _headline), Column("Sample", TEXT, _place)]
     columns += [Column(name, _PASSAGE, partial(_quoted, read)) for name, read in passages.items()]
-    caption = "Drawn by a hash across models, strategies and k, from proved labels where there are any."
+    caption = "A fixed random draw across models, strategies and k, from proved labels where there are any."
     yield replace(Table.of("Examples of errors", caption, jobs, columns, _link), as_records=True)
 
 
@@ -52,7 +52,9 @@ def _place(job: JobRow) -> str:
 
 
 def _false_step(job: JobRow) -> str | None:
-    return job["false_step"] and f"{job['false_step']}. The facts give: {job['false_step_instead']}"
+    if job["false_step"] and job["false_step_instead"]:
+        return f"{job['false_step']}. The facts give: {job['false_step_instead']}"
+    return job["false_step"]
 
 
 def _program(job: JobRow) -> str | None:
@@ -73,6 +75,6 @@ ERRORS = Section(
     topic="errors",
     place=90,
     blocks=_blocks,
-    applies=lambda subject: design(subject.results).held.incorrect,
+    applies=lambda subject: design(subject.results).reply_traits.incorrect,
     shows_scores=False,
 )

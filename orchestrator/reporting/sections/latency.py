@@ -9,7 +9,7 @@ from orchestrator.reporting.formats import TIME
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject
 
-_ABOUT = "It depends on the provider and its load as much as on the model."
+_ABOUT = "Response time depends on the provider and its load as much as on the model."
 
 
 def _blocks(subject: Subject) -> Iterator[Block]:
@@ -25,6 +25,6 @@ LATENCY = Section(
     topic="cost",
     place=10,
     blocks=_blocks,
-    applies=lambda subject: design(subject.results).held.latency,
+    applies=lambda subject: design(subject.results).reply_traits.latency,
     shows_scores=False,
 )

@@ -9,7 +9,7 @@ import orjson
 from orchestrator.analysis.design import Setup, design
 from orchestrator.analysis.efforts import variants
 from orchestrator.analysis.results import Results
-from orchestrator.exchange.bundles.privacy import LEFT_OUT, public_params, without_folders
+from orchestrator.exchange.privacy import LEFT_OUT, public_params, without_folders
 from orchestrator.model.dialect import CONSTRAINT
 from orchestrator.model.kind import KINDS
 from orchestrator.model.source import SOURCES
@@ -66,11 +66,10 @@ def _tasks(results: Results) -> Iterator[str]:
             continue
         what = f" ({source.description})" if source else ""
         instructions = in_words([f'"{KINDS[kind].task}"' for kind in shape.kinds if kind in KINDS])
-        yield (
-            f"The task of {shape.name}{what} is: {instructions}"
-            if instructions
-            else f"The data are {shape.name}{what}."
-        )
+        if instructions:
+            yield f"The task of {shape.name}{what} is: {instructions}"
+        else:
+            yield f"The data are {shape.name}{what}."
         if shape.ks:
             yield _K
 
@@ -93,7 +92,7 @@ def _models(results: Results) -> str:
 
 
 def _asking(results: Results) -> Iterator[str]:
-    asked = design(results).asked
+    asked = design(results).job_bounds
     for strategy, setups in grouped(design(results).setups, lambda setup: setup.strategy).items():
         settings = {setup.model: _settings(setup, results) for setup in setups}
         common = [each for each in settings[setups[0].model] if all(each in its for its in settings.values())]
@@ -114,7 +113,7 @@ def _settings(setup: Setup, results: Results) -> list[str]:
         shown.append("the reply held to the labels")
     if "temperature" not in params:
         shown.append("the provider's default temperature")
-    asked = design(results).asked[setup.id]
+    asked = design(results).job_bounds[setup.id]
     if asked.least_max_tokens == AUTO:
         shown.append("a cap on tokens that was raised for any reply that met it")
     elif asked.most_max_tokens:

@@ -10,19 +10,19 @@ from orchestrator.analysis.false_steps import THIRDS, Example, StepCounts, step_
 from orchestrator.analysis.results import Results
 from orchestrator.model.steps import Reasoning
 from orchestrator.reporting.blocks import Block, Column, Table, link_to
-from orchestrator.reporting.formats import COUNT, COUNT_OF, NAME, NUMBER, TEXT, ColumnType
+from orchestrator.reporting.formats import COUNT, COUNT_OF, FIGURE, NAME, NUMBER, TEXT
 from orchestrator.reporting.section import Section, Subject
 from orchestrator.units import grouped
 
 
 @dataclass(frozen=True)
-class _Line(rows.Series):
+class _Measure(rows.Series):
     measure: str
-    figure: "Figure"
+    figure: "_Amount"
 
 
 @dataclass(frozen=True)
-class Figure:
+class _Amount:
     value: float | tuple[int, int] | None  # a number, or a count with what it is out of
 
     def __str__(self) -> str:
@@ -54,23 +54,23 @@ def _table(results: Results, title: str, found: dict[rows.Series, StepCounts]) -
     names = next(shape.kinds for shape in design(results).datasets if shape.name == dataset)
     kinds = design(results).kinds_with(lambda kind: kind.name in names)
     families = [kind.reasoning for kind in kinds if kind.reasoning]
-    lines = [
-        _Line(**vars(series), measure=measure, figure=Figure(value))
+    measures = [
+        _Measure(**vars(series), measure=measure, figure=_Amount(value))
         for series, counts in found.items()
         for measure, value in _figures(counts, families).items()
     ]
     caption = " ".join([*dict.fromkeys(family.step for family in families), "Only a reply's first false step counts."])
     done = {rows.series_of(row): row.done for row in results.accuracy() if row.all_k}
     if any(counts.replies < done[series] for series, counts in found.items()):
-        caption += " The replies that were read are drawn by a hash."
+        caption += " The replies that were read are a fixed random draw."
     return Table.pivot(
         title,
         caption,
-        lines,
+        measures,
         [Column("Replies", NAME, "measure")],
         Column("Model", NAME, "model"),
         order=results.in_order(series.model for series in found),
-        figure=Column("Figure", ColumnType("figure", str), "figure"),
+        figure=Column("Figure", FIGURE, "figure"),
     )
 
 
@@ -99,14 +99,14 @@ def _examples(title: str, examples: list[_Quoted]) -> Table:
         Column("Cause", TEXT, "cause"),
         Column("The facts give", TEXT, "instead"),
     ]
-    caption = "Each is its reply's first, and comes before the answer."
+    caption = "Each is its reply's first false step, and comes before the answer."
     return Table.of(title, caption, examples, columns, lambda row: link_to(row, sample_id=row.sample_id))
 
 
 def _applies(subject: Subject) -> bool:
     found = design(subject.results)
     is_asked_to_reason = any(setup.style == "cot" for setup in found.setups)
-    return bool(found.kinds_with(lambda kind: kind.reasoning)) and (is_asked_to_reason or found.held.prose)
+    return bool(found.kinds_with(lambda kind: kind.reasoning)) and (is_asked_to_reason or found.reply_traits.prose)
 
 
 STEPS = Section(name="steps", topic="diagnosis", place=20, blocks=_blocks, applies=_applies)

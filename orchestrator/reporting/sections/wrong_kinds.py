@@ -37,7 +37,7 @@ def _table(results: Results, title: str, found: list[WrongKind]) -> Table:
     if any(row.random_share is not None for row in found):
         caption += " In brackets is the share that random wrong answers would get."
     if MOST_DRAWN in totals.values():
-        caption += f" At most {MOST_DRAWN:,} of a model's are read, drawn by a hash."
+        caption += f" At most {MOST_DRAWN:,} of a model's are read, in a fixed random draw."
     return Table.pivot(
         title,
         caption,
@@ -52,7 +52,7 @@ def _table(results: Results, title: str, found: list[WrongKind]) -> Table:
 
 def _applies(subject: Subject) -> bool:
     found = design(subject.results)
-    return bool(found.kinds_with(lambda kind: kind.mistakes)) and found.held.wrong
+    return bool(found.kinds_with(lambda kind: kind.mistakes)) and found.reply_traits.wrong
 
 
 WRONG_KINDS = Section(name="wrong_kinds", topic="diagnosis", place=10, blocks=_blocks, applies=_applies)

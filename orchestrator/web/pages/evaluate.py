@@ -52,10 +52,12 @@ def evaluate(request: Request, source: str | None = None, clone: str | None = No
         if source in (None, quick_sweep.DEFAULT_SELECTION["source"]):
             first |= {"datasets": [dict(quick_sweep.DEFAULT_SELECTION)], "until": {"horizon": quick_sweep.PRECISION}}
         if extend or clone:
-            first = request_of(find_sweep(db, extend or clone or "").spec).model_dump(
-                mode="json", exclude_defaults=True
-            )
-            first |= {"name": extend} if extend else {"name": f"{clone}-2", "reuse": first.get("reuse") or True}
+            stored = find_sweep(db, extend or clone or "")
+            first = request_of(stored.spec).model_dump(mode="json", exclude_defaults=True)
+            if extend:
+                first["name"] = extend
+            else:
+                first |= {"name": f"{clone}-2", "reuse": first.get("reuse") or True}
         corrections = len(Results(db, clone).corrections()) if clone and not first.get("until") else 0
         return summaries, first, corrections
 
@@ -128,7 +130,7 @@ class _Form:
                 self._pilot.props["title"] = (
                     f"{_PILOT_JOBS} jobs for each model, strategy and k. The full run keeps them."
                 )
-                self._download = button("Download sweep file", self._hand_over, "file_download")
+                self._download = button("Download sweep file", self._download_file, "file_download")
 
     def _keep_name(self) -> None:
         kept = {key: self._query.getlist(key) for key in self._query}
@@ -161,7 +163,9 @@ class _Form:
         if all(source.is_ready for source in self._sources):
             self._panel.load(self._plan, self._show, wait=None)
         else:
-            self._panel.load(lambda: None, lambda _: Text("It follows once the data set is open.", "muted"), wait=None)
+            self._panel.load(
+                lambda: None, lambda _: Text("The estimate follows once the data set is open.", "muted"), wait=None
+            )
 
     def _plan(self) -> Plan | str:
         try:
@@ -195,7 +199,7 @@ class _Form:
         app.storage.user["models"] = self._models.names
         await act(start, started, pressed=self._pilot if pilot else self._start, errors=self._errors)
 
-    async def _hand_over(self) -> None:
+    async def _download_file(self) -> None:
         name = (self._name.value or "").strip()
         await act(
             lambda: site().as_file(self._request(name)),

@@ -51,7 +51,10 @@ class Panel(ui.element):
         every_s: float,
         shape: Callable[[Value], object] = lambda value: value,
     ) -> None:
-        """Drawn afresh only when its `shape` changes, so that focus stays put. `show` may return what updates it."""
+        """Poll `fetch`, and draw afresh only when `shape` changes, so that focus stays.
+
+        `show` may return an updater.
+        """
         with self:
             waiting()
 
@@ -63,13 +66,15 @@ class Panel(ui.element):
                     value = await to_thread.run_sync(fetch)
                     if not self.is_gone:
                         with self:
-                            if drawn != (drawn := shape(value)):
+                            before, drawn = drawn, shape(value)
+                            if drawn != before:
                                 self.clear()
                                 update = show(value)
                             elif update:
                                 update(value)
                 except Exception as error:
-                    if drawn != (drawn := str(error)):
+                    before, drawn = drawn, str(error)
+                    if drawn != before:
                         self._fail(error)
                 await asyncio.sleep(every_s)
 
@@ -124,7 +129,7 @@ async def act(
     try:
         outcome: Callable[[], object] = partial(then, await to_thread.run_sync(work))
     except Exception as error:
-        outcome = partial(complain, str(explain(error)), errors)
+        outcome = partial(show_error, str(explain(error)), errors)
     if not client.is_deleted:
         with client:
             if pressed is not None:
@@ -132,7 +137,7 @@ async def act(
             outcome()
 
 
-def complain(message: str, errors: ui.element | None = None) -> None:
+def show_error(message: str, errors: ui.element | None = None) -> None:
     if errors is None or errors.is_deleted:
         ui.notify(message, type="negative", multi_line=True, timeout=10_000)
     else:
@@ -140,7 +145,7 @@ def complain(message: str, errors: ui.element | None = None) -> None:
             notice(message, "bad")
 
 
-def ask_first(
+def confirm(
     title: str,
     about: str,
     verb: str,
@@ -186,7 +191,9 @@ def upload_button(
     def refuse() -> None:
         chooser.reset()
         pressed.props["loading"] = False
-        complain(f"The file was not taken. It must be up to {UPLOAD_LIMIT}, in one of {', '.join(suffixes)}.", errors())
+        show_error(
+            f"The file was not taken. It must be up to {UPLOAD_LIMIT}, in one of {', '.join(suffixes)}.", errors()
+        )
 
     chooser = ui.upload(max_file_size=MAX_UPLOAD_BYTES, auto_upload=True, on_upload=receive, on_rejected=refuse)
     chooser.style("display: none").on("failed", refuse, args=[]).props["accept"] = ",".join(suffixes)

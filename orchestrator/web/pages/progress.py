@@ -6,20 +6,19 @@ from functools import partial
 from nicegui import ui
 from pydantic import TypeAdapter, ValidationError
 
-from orchestrator.advice import worded
-from orchestrator.analysis.stopping import progress_words, rest_words
+from orchestrator.advice import Step, worded
 from orchestrator.app.failed_jobs import FailedJobs, explain_failed_jobs
 from orchestrator.app.launcher import set_budget
 from orchestrator.dispatch.status import SweepStatus
 from orchestrator.errors import InputError
+from orchestrator.reporting.stopping_words import progress_words, rest_words
 from orchestrator.store import control
-from orchestrator.store.findings import Until
 from orchestrator.sweeps.accounts import Amount
 from orchestrator.units import counted, dollars, duration, rate
 from orchestrator.web.addresses import url
-from orchestrator.web.pages.loading import Panel, act, ask_first, site
-from orchestrator.web.pages.widgets import Text, Tone, bar, box, button, empty, moment, notice, pager, tag
-from orchestrator.web.phrasebook import WEB
+from orchestrator.web.advice import WEB
+from orchestrator.web.pages.loading import Panel, act, confirm, site
+from orchestrator.web.pages.widgets import Text, Tone, bar, box, button, empty, notice, pager, tag, utc_time
 
 _LIST_EVERY_S = 2
 _TONES: dict[str, Tone] = {"running": "busy", "finished": "good", "waiting": "warn", "paused": "warn", "blocked": "bad"}
@@ -36,7 +35,7 @@ def sweep_list(size: int, page: int | None = None) -> None:
             with empty("bar_chart", "No sweep yet", "Those started here or from the command line will be listed."):
                 button("Start an evaluation", "/evaluate", look="main")
             return None
-        site().painter.warm_up()
+        site().renderer.warm_up()
         with box("card list"):
             updates = [_list_item(status) for status in statuses]
         if page:
@@ -48,7 +47,7 @@ def sweep_list(size: int, page: int | None = None) -> None:
 
 
 def progress_card(status: SweepStatus) -> Update:
-    """Draw it afresh whenever `card_shape` changes. Returns what updates its figures."""
+    """Draw the card, and return what updates its figures. Draw it afresh whenever `card_shape` changes."""
     with box("stack"):
         with box("line"):
             _state_tag(status)
@@ -64,7 +63,7 @@ def progress_card(status: SweepStatus) -> Update:
     def update(now: SweepStatus) -> None:
         words.set_text(_in_words(now))
         move(_share(now))
-        latest = now.messages(WEB)
+        latest = card_messages(now)
         if told != latest:
             told[:] = latest
             with notes.clear():
@@ -73,6 +72,19 @@ def progress_card(status: SweepStatus) -> Update:
 
     update(status)
     return update
+
+
+def card_messages(status: SweepStatus) -> list[str]:
+    """The waits and warnings to show. The results below the card have their own caution about `max_tokens`.
+
+    While the sweep runs those results are not read again, so the card still warns: money is being spent.
+    """
+    messages = [worded(wait, WEB) for wait in status.waits]
+    for warning in status.warnings:
+        is_about_max_tokens = warning.advice is not None and warning.advice.step is Step.RAISE_MAX_TOKENS
+        if status.state == "running" or not is_about_max_tokens:
+            messages.append(worded(warning, WEB))
+    return messages
 
 
 def _failures(failed: FailedJobs) -> None:
@@ -89,7 +101,7 @@ def _list_item(status: SweepStatus) -> Update:
             ui.link(status.name, url("results", status.name)).classes("prose text-weight-medium")
             _state_tag(status)
             ui.space()
-            Text(moment(status.created_at), "muted small")
+            Text(utc_time(status.created_at), "muted small")
         words = Text("", "muted small")
         move = bar(0, "Jobs done") if status.state != "finished" else lambda _: None
 
@@ -110,25 +122,30 @@ def _share(status: SweepStatus) -> float:
     return (status.done + status.failed) / max(status.total, 1)
 
 
-def _saved(until: Until) -> str | None:
-    return None if until.finds_horizons else f"{until.ceiling - until.asked:,} saved"
-
-
 def _in_words(status: SweepStatus) -> str:
-    words = [
-        f"{status.done:,} of {counted(status.total, 'job')} done",
-        status.until and status.state != "finished" and progress_words(status.until),
-        status.until and status.state == "finished" and _saved(status.until),
-        status.failed and f"{status.failed:,} failed",
-        status.unjudged and f"{status.unjudged:,} to judge",
-        status.unmeasured and not status.unreplied and f"{status.unmeasured:,} to measure for similarity",
-        status.jobs_per_s and rate(status.jobs_per_s),
-        status.seconds_left and f"about {duration(status.seconds_left)} left",
-        status.spent_usd and f"{dollars(status.spent_usd)} spent",
-        status.until and rest_words(status.until),
-        status.budget_usd is not None and f"budget {dollars(status.budget_usd)}",
-    ]
-    return " · ".join(word for word in words if isinstance(word, str))
+    words = [f"{status.done:,} of {counted(status.total, 'job')} done"]
+    until = status.until
+    if until and status.state != "finished":
+        words.append(progress_words(until))
+    elif until and not until.finds_horizons:
+        words.append(f"{until.ceiling - until.asked:,} saved")
+    if status.failed:
+        words.append(f"{status.failed:,} failed")
+    if status.unjudged:
+        words.append(f"{status.unjudged:,} to judge")
+    if status.unmeasured and not status.unreplied:
+        words.append(f"{status.unmeasured:,} to measure for similarity")
+    if status.jobs_per_s:
+        words.append(rate(status.jobs_per_s))
+    if status.seconds_left:
+        words.append(f"about {duration(status.seconds_left)} left")
+    if status.spent_usd:
+        words.append(f"{dollars(status.spent_usd)} spent")
+    if until and (rest := rest_words(until)):
+        words.append(rest)
+    if status.budget_usd is not None:
+        words.append(f"budget {dollars(status.budget_usd)}")
+    return " · ".join(words)
 
 
 def _controls(status: SweepStatus) -> None:
@@ -147,7 +164,7 @@ def _controls(status: SweepStatus) -> None:
 
     if "budget" in kinds:
         about, field = "The sweep goes on until this much is spent in all.", ("Dollars", f"{status.budget_usd:g}")
-        button("Raise budget", lambda: ask_first("Raise the budget", about, "Save", change_budget, _ignore, field))
+        button("Raise budget", lambda: confirm("Raise the budget", about, "Save", change_budget, _ignore, field))
     if status.failed:
         control_button("Retry failed jobs", "replay", partial(server.resume, name, retry_failed=True))
     if status.state in ("paused", "cancelled") or "enqueue" in kinds:

@@ -16,7 +16,7 @@ from orchestrator.web.addresses import url
 from orchestrator.web.pages.comparing import comparing
 from orchestrator.web.pages.explorer import explorer
 from orchestrator.web.pages.frame import frame
-from orchestrator.web.pages.loading import Panel, ask_first, site, upload_button
+from orchestrator.web.pages.loading import Panel, confirm, site, upload_button
 from orchestrator.web.pages.progress import card_shape, progress_card, sweep_list
 from orchestrator.web.pages.replies import replies
 from orchestrator.web.pages.sample import SamplePage
@@ -30,7 +30,7 @@ from orchestrator.web.pages.widgets import (
     icon_button,
     link_tabs,
     notice,
-    whole,
+    parse_int,
 )
 
 _SWEEPS_A_PAGE = 20
@@ -54,7 +54,7 @@ def all_sweeps(page: str = "") -> None:
             upload_button("Import a bundle", store, imported, lambda: messages, [".zip"])
             button("New evaluation", "/evaluate", "add", "main")
         messages = box("stack")
-        sweep_list(_SWEEPS_A_PAGE, whole(page) or 1)
+        sweep_list(_SWEEPS_A_PAGE, parse_int(page) or 1)
 
 
 @ui.page("/results/{name}")
@@ -98,13 +98,11 @@ class _SweepPage:
 
     def _draw_tabs(self, topics: list[str]) -> None:
         """Compare is always there, as any sweep can be set against another."""
-        titles = {
-            topic: title for topic, title in TOPICS.items() if topic in (*topics, "compare", self._tab)
-        } | _OF_SAMPLES
+        shown = (*topics, "compare", self._tab)
+        titles = {topic: title for topic, title in TOPICS.items() if topic in shown} | _OF_SAMPLES
+        addresses = {title: url("results", self._latest.name, key) for key, title in titles.items()}
         with self._tabs.clear():
-            link_tabs(
-                {title: url("results", self._latest.name, key) for key, title in titles.items()}, titles[self._tab]
-            )
+            link_tabs(addresses, titles[self._tab])
 
     def _progress(self, status: SweepStatus) -> Callable[[SweepStatus], None]:
         update_card = progress_card(status)
@@ -161,7 +159,7 @@ def _heading(name: str) -> None:
     def delete() -> None:
         work = partial(site().using, control.delete, name)
         about = "Its replies are deleted with it. This cannot be undone."
-        ask_first(f"Delete {name}?", about, "Delete", lambda _: work(), lambda _: ui.navigate.to("/results"))
+        confirm(f"Delete {name}?", about, "Delete", lambda _: work(), lambda _: ui.navigate.to("/results"))
 
     address = partial(url, "api", "sweeps", name)
     with heading(name):

@@ -3,6 +3,7 @@
 Others' text goes into `Text` or is assigned to a prop. It never goes into `.props("...")`, which is parsed.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from nicegui import ui
 from nicegui.elements.mixins.text_element import TextElement
 
 Tone = Literal["", "good", "busy", "warn", "bad"]
-Cell = str | Callable[[], object]
+CellContent = str | Callable[[], object]
 
 FIELD = "outlined dense"
 
@@ -34,7 +35,7 @@ def box(classes: str = "", tag: str = "div") -> ui.element:
     return ui.element(tag).classes(classes)
 
 
-def moment(when: datetime) -> str:
+def utc_time(when: datetime) -> str:
     return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
@@ -119,7 +120,7 @@ def folded(summary: str, *, opened: bool = False) -> Iterator[ui.element]:
 
 
 def bar(share: float, label: str) -> Callable[[float], None]:
-    """Returns what moves it."""
+    """Draw a progress bar, and return the function that moves it."""
     with box("bar").props("role=progressbar") as track:
         track.props["aria-label"] = label
         filled = box()
@@ -134,7 +135,7 @@ def bar(share: float, label: str) -> Callable[[float], None]:
 
 def grid(
     headers: Sequence[str],
-    rows: Iterable[Sequence[Cell]],
+    rows: Iterable[Sequence[CellContent]],
     numeric: Sequence[bool] = (),
     links: Sequence[Sequence[str | None]] = (),
     *,
@@ -142,11 +143,16 @@ def grid(
 ) -> ui.element:
     """A cell is text, or a function that draws it. `links` has an address for each cell of text."""
     aligned = ["number" if right else "" for right in numeric] or [""] * len(headers)
-    looks = ["sortable"] * sortable + ["folding"] * (len(headers) > _COLUMNS_ON_A_PHONE)
+    looks, header_props = [], "scope=col"
+    if sortable:
+        looks.append("sortable")
+        header_props += " tabindex=0"
+    if len(headers) > _COLUMNS_ON_A_PHONE:
+        looks.append("folding")
     with box("scroll-x").props("tabindex=0"), box(" ".join(looks), "table") as table:
         with box(tag="thead"), box(tag="tr"):
             for header, classes in zip(headers, aligned, strict=True):
-                Text(header, classes, "th").props("scope=col" + " tabindex=0" * sortable)
+                Text(header, classes, "th").props(header_props)
         with box(tag="tbody"):
             for place, row in enumerate(rows):
                 with box(tag="tr"):
@@ -156,8 +162,9 @@ def grid(
     return table
 
 
-def _cell(cell: Cell, classes: str, address: str | None) -> ui.element:
-    classes += " long" * (isinstance(cell, str) and len(cell) > _LONG_CELL_CHARACTERS)
+def _cell(cell: CellContent, classes: str, address: str | None) -> ui.element:
+    if isinstance(cell, str) and len(cell) > _LONG_CELL_CHARACTERS:
+        classes += " long"
     with Text(cell if isinstance(cell, str) and not address else "", classes, "td") as made:
         if not isinstance(cell, str):
             cell()
@@ -172,24 +179,24 @@ def link(text: str, address: str, classes: str = "") -> Text:
     return made
 
 
-def remember(address: str) -> None:
+def push_address(address: str) -> None:
     """Makes it the page's address without loading it, so that a reload and the back button both work."""
     ui.navigate.history.push(address)
 
 
 def pager(page: int, size: int, total: int, address: Callable[[int], str]) -> None:
-    """`page` counts from 1."""
+    """Draw the links to the pages before and after. `page` counts from 1."""
     first = (page - 1) * size
     with box("line"):
         shown = f"{first + 1:,}–{min(first + size, total):,}" if first < total else "None"
         Text(f"{shown} of {total:,}", "muted fill")
         if total > size or page > 1:
-            last = max(-(-total // size), 1)
+            last = max(math.ceil(total / size), 1)
             button("Previous", address(min(page - 1, last)), "chevron_left").props("rel=prev").set_enabled(page > 1)
             button("Next", address(page + 1)).props("icon-right=chevron_right rel=next").set_enabled(page < last)
 
 
-def whole(text: str | None) -> int | None:
+def parse_int(text: str | None) -> int | None:
     """A number from an address, which anyone may have mistyped."""
     return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 8 else None
 

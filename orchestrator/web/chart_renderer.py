@@ -17,13 +17,13 @@ Result = TypeVar("Result")
 _PROCESSES = 2  # a report takes seconds, and a page's chart should not wait for it
 
 
-class Painter:
+class ChartRenderer:
     def __init__(self) -> None:
         self._pool: ProcessPoolExecutor | None = None
         self._lock = threading.Lock()
 
     def run(self, work: Callable[[], Result]) -> Result:
-        """`work` is pickled."""
+        """Run `work` in a rendering process. It must be something that can be pickled."""
         try:
             return self._submit(work).result()
         except BrokenProcessPool:

@@ -5,11 +5,13 @@ from functools import partial
 
 from nicegui import ui
 
+from orchestrator.advice import Step
 from orchestrator.reporting.blocks import Caution, Cell, Chart, Finding, Table
 from orchestrator.reporting.formats import Interval
 from orchestrator.reporting.outline import Part
 from orchestrator.reporting.render.figures import FIGURE_FORMATS, image_source, with_hotspots
 from orchestrator.web.addresses import samples_address, url
+from orchestrator.web.advice import WEB
 from orchestrator.web.pages import widgets
 from orchestrator.web.pages.loading import site
 from orchestrator.web.pages.widgets import (
@@ -25,29 +27,36 @@ from orchestrator.web.pages.widgets import (
     titled,
 )
 
-Drawing = Callable[[], object]  # made in a thread, and called on the event loop
+DrawBlock = Callable[[], object]  # made in a thread, and called on the event loop
 
 _PHONE_PX = 340
 _DEEPEST_TINT = 0.36
 _MOST_ROWS_UNFOLDED = 30
 
 
-def drawings(part: Part) -> Iterator[Drawing]:
-    """It blocks."""
+def prepare_blocks(part: Part) -> Iterator[DrawBlock]:
+    """A function that draws each block of the part. Rendering a chart blocks, so call this in a thread."""
     sweeps = part.entry.subject.sweeps
     sweep, charts = sweeps[0].sweep.name, 0
     for block in part.blocks:
         if isinstance(block, Finding):
             yield partial(Text, block.sentence, "finding", "p")
         elif isinstance(block, Caution):
-            yield partial(notice, block.marked_text)
+            yield partial(notice, _caution_text(block))
         elif isinstance(block, Table):
             yield partial(_table, sweep, block, is_folded=part.has(Chart) or len(block.rows) > _MOST_ROWS_UNFOLDED)
         else:
             address = partial(url, "api", "sweeps", sweep, "charts", part.entry.section.name, charts)
             charts += 1
-            svg, hotspots = site().painter.run(partial(with_hotspots, block, partial(samples_address, sweep)))
+            svg, hotspots = site().renderer.run(partial(with_hotspots, block, partial(samples_address, sweep)))
             yield partial(_figure, block, svg, hotspots, address if len(sweeps) == 1 else None)
+
+
+def _caution_text(caution: Caution) -> str:
+    """A page has no command to run again, so the advice on `max_tokens` is the web app's own."""
+    if caution.kind == "max_tokens":
+        return f"{caution.in_print} {WEB[Step.RAISE_MAX_TOKENS]}"
+    return caution.marked_text
 
 
 def _table(sweep: str, table: Table, *, is_folded: bool) -> None:
@@ -77,7 +86,7 @@ def _cells(sweep: str, table: Table) -> None:
     grid(table.headers, rows, [heading.is_figure for heading in table.headings], links)
 
 
-def _shown(cell: Cell, address: str | None) -> widgets.Cell:
+def _shown(cell: Cell, address: str | None) -> widgets.CellContent:
     """An accuracy is tinted by its size."""
     if not (isinstance(cell.value, Interval) and cell.type == "share" and address):
         return cell.text
