@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
+from aiolimiter import AsyncLimiter
+
 from orchestrator.errors import ServiceError
 from orchestrator.store.database import Connection, in_one_trip
 from orchestrator.store.queries import as_json
@@ -128,19 +130,19 @@ class Recorder:
         self._dirty.set()
 
     async def run(self) -> None:
+        pace = AsyncLimiter(1, _GROUP_S)
         while True:
             await self._dirty.wait()
+            await pace.acquire()
             self._dirty.clear()
             group, self._group = self._group, _Group()
-            started = time.monotonic()
-            self._healthy_until = started + _STALLED_S + 2 * self._database.trips.p80_s
+            self._healthy_until = time.monotonic() + _STALLED_S + 2 * self._database.trips.p80_s
             await self._commit(group)
             self._healthy_until = float("inf")
             self.purchases.commit({row["id"] for row in group.rows.get("replies", ())})
             for batch, remaining in group.remaining.items():
                 if not remaining:
                     self.held.pop(batch, None)
-            await asyncio.sleep(started + _GROUP_S - time.monotonic())
 
     async def _commit(self, group: _Group) -> None:
         while True:

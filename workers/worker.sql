@@ -113,6 +113,7 @@ where (l.sweep_id, l.model, l.account, l.cause) = (late.sweep_id, late.model, la
 -- The first reply to a job is the one kept, whoever brings it; a later one changes nothing.
 -- A reply that was cut at a cap since raised is not kept, and one scored against an old label is judged again.
 -- One with a `failure` is kept, but its job fails. A retry's reply then takes its place.
+-- What a job's earlier calls cost stays counted when a server that bills nothing answers it.
 with stored as (
     update jobs j
     set state = case when r.failure is not null then 'failed'
@@ -121,7 +122,11 @@ with stored as (
         reversed = r.reversed, truncated = r.truncated, cut_by = r.cut_by, account = r.account,
         provider_model = r.provider_model, address = r.address, backend = r.backend, attempts = r.attempts,
         latency_ms = r.latency_ms, input_tokens = r.input_tokens, output_tokens = r.output_tokens,
-        reasoning_tokens = r.reasoning_tokens, cost_usd = r.cost_usd + coalesce(j.cost_usd, 0), scorer = r.scorer
+        reasoning_tokens = r.reasoning_tokens, scorer = r.scorer,
+        cost_usd = case when r.cost_usd is not null then r.cost_usd + coalesce(j.cost_usd, 0)
+                        when j.cost_usd is not null then (
+                            select j.cost_usd from routes t
+                            where (t.sweep_id, t.model, t.account) = (j.sweep_id, j.model, r.account) and not t.may_bill) end
     from json_to_recordset(%(rows)s::json) as r (
         id bigint, answer_key bigint, max_tokens integer, outcome text, extracted text, reversed boolean,
         truncated boolean, cut_by text, failure text, error text, account text, provider_model text, address text,
@@ -140,7 +145,7 @@ set (received_at, refused, finish_reason, response, reasoning, served_model)
 -- name: store_cuts
 -- A truncated reply that is not kept was paid for all the same. Its job waits to be asked again, with more room.
 update jobs j
-set state = 'pending', batch = null, next_cap = r.next_cap, cost_usd = r.cost_usd + coalesce(j.cost_usd, 0),
+set state = 'pending', batch = null, next_cap = r.next_cap, cost_usd = coalesce(r.cost_usd + j.cost_usd, r.cost_usd, j.cost_usd),
     account = r.account, provider_model = r.provider_model
 from json_to_recordset(%(rows)s::json) as r (
     id bigint, batch bigint, next_cap integer, cost_usd double precision, account text, provider_model text)

@@ -1,6 +1,5 @@
 """Each model's horizon, from the same views as its accuracy."""
 
-from collections import Counter
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
@@ -12,12 +11,9 @@ from orchestrator.analysis.truncation import truncation
 from orchestrator.analysis.usage import usage
 from orchestrator.errors import InputError, suggestion
 from orchestrator.stats.horizon import Fit, Horizon
-from orchestrator.store.horizons import Fitted, fit_horizons
+from orchestrator.store.horizons import Fitted, find_mixed_datasets, fit_horizons
 from orchestrator.store.servers import model_of
 from orchestrator.units import grouped, in_natural_order, listing
-
-# Facets whose values make a different task of the same k. A horizon pooled over them would describe none of the tasks.
-DIFFICULTY_FACETS = ("padding", "width", "noise")
 
 _FIT_SHOWN_WITHIN = 0.6  # of the way from the threshold to 100%; further out the curve is not meant to fit
 _CURVE_POINTS = 60
@@ -58,7 +54,7 @@ def fits(results: Results) -> list[Fitted]:
 
 @read_once
 def horizons(results: Results) -> list[SeriesHorizon]:
-    """A horizon for each model, data set and strategy that has an answer at a k of 1 or more, as the view has."""
+    """A horizon for each model, data set and strategy that has an answer at a k of 1 or more."""
     return [_horizon(results, each, results.accuracy()) for each in fits(results)]
 
 
@@ -94,18 +90,7 @@ def horizons_by(results: Results, facet: str) -> list[SeriesHorizon]:
 
 @read_once
 def mixed_datasets(results: Results) -> dict[str, str]:
-    """The data sets that hold several values of a difficulty facet, each with that facet.
-
-    A search is left out: it fits the very samples that it chose, and makes a data set of each padding.
-    """
-    if design(results).finds_horizons:
-        return {}
-    value_counts = Counter((row.dataset, row.facet) for row in results.facet_values())
-    mixed: dict[str, str] = {}
-    for (dataset, facet), count in value_counts.items():
-        if facet in DIFFICULTY_FACETS and count > 1:
-            mixed.setdefault(dataset, facet)
-    return mixed
+    return find_mixed_datasets(results.db, results.sweep.id)
 
 
 def reported_horizons(results: Results) -> list[SeriesHorizon]:

@@ -19,6 +19,7 @@ from orchestrator.prompts.strategy import as_text
 from orchestrator.scoring.judge import Outcome
 from orchestrator.store.database import Connection, one_row
 from orchestrator.store.queries import load_queries
+from orchestrator.sweeps.private_params import public_params
 from orchestrator.units import listing
 
 MAX_PAGE_ROWS = 500
@@ -270,6 +271,7 @@ def _job_row(row: dict[str, Any], case: Case, *, every_reply: bool) -> JobRow:
     row["prompt"] = as_text(row["messages"] or [])
     row["proof"] = (row["detail"] or {}).get("proof") or None
     row["received_at"] = row["received_at"] and row["received_at"].isoformat()
+    row["params"] = public_params(row["params"])
     if row["max_tokens"]:
         row["params"]["max_tokens"] = row["max_tokens"]
     return cast(JobRow, {field: row[field] for field in FIELDS})

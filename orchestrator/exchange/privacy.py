@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
-LEFT_OUT = "(left out)"
+from orchestrator.sweeps.private_params import LEFT_OUT, public_params
 
 # A list of what is kept, so that a field which accounts gain later is private until someone decides otherwise.
 _PUBLIC_ACCOUNT_FIELDS = frozenset(
@@ -17,9 +17,6 @@ _PUBLIC_ACCOUNT_FIELDS = frozenset(
 )
 # Without a mark in their place, running the file would send its prompts to the provider's usual address.
 _MARKED_ACCOUNT_FIELDS = ("base_url", "account_id")
-_PRIVATE_PARAMETER = re.compile(
-    r"(?i)(?:.*[_-])?(?:api[_-]?key|authorization|secret|password|headers|url|api_base|(?:access|auth|api)_token)"
-)
 _ADDRESS = re.compile(
     r"""(?x)
     \b[a-zA-Z][\w+.-]{0,20}://[^\s'"<>]*[^\s'"<>.,;)]   # a URL
@@ -52,20 +49,6 @@ def public_spec(spec: Mapping[str, Any]) -> dict[str, Any]:
 def _public_account(account: Mapping[str, Any]) -> dict[str, Any]:
     kept = {name: value for name, value in account.items() if name in _PUBLIC_ACCOUNT_FIELDS}
     return kept | {name: LEFT_OUT for name in _MARKED_ACCOUNT_FIELDS if account.get(name)}
-
-
-def public_params(value: Any) -> Any:
-    """The parameters without private values: some gateways take a key or an address as a parameter."""
-    if isinstance(value, list):
-        return [public_params(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    return {name: LEFT_OUT if _is_private(name, item) else public_params(item) for name, item in value.items()}
-
-
-def _is_private(name: str, value: Any) -> bool:
-    is_text = isinstance(value, str) or name.endswith("headers")
-    return is_text and _PRIVATE_PARAMETER.fullmatch(name) is not None
 
 
 def without_folders(path: str) -> str:

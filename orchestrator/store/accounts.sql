@@ -18,9 +18,10 @@ insert into halts
 select r.sweep_id, r.model, r.account,
        format('Account %%s was pointed at another server since this sweep began. Resume it to use the new one.', a.name)
 from accounts a join routes r on r.account = a.name
-where a.name = %(name)s and exists (
-    select from unnest('{provider,base_url,account_id}'::text[]) as field
-    where a.config -> field is distinct from %(config)s::jsonb -> field)
+where a.name = %(name)s and (
+    exists (select from unnest('{provider,base_url,account_id}'::text[]) as field
+            where a.config -> field is distinct from %(config)s::jsonb -> field)
+    or (a.config @> '{"api": "completions"}') <> (%(config)s::jsonb @> '{"api": "completions"}'))
 on conflict do nothing;
 
 -- name: store_account

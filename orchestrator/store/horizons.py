@@ -23,6 +23,9 @@ _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _SERIES = itemgetter("model", "dataset", "strategy")
 _ENDINGS = ("truncated", "cut_by_output_limit", "cut_by_context", "overflowed")
 
+# Facets whose values make a different task of the same k. A horizon pooled over them would describe none of the tasks.
+DIFFICULTY_FACETS = ("padding", "width", "noise")
+
 Connection = psycopg.Connection[dict[str, Any]]  # as in database.py, which imports this through the migration
 Row = Mapping[str, Any]
 
@@ -82,12 +85,20 @@ def fit_horizons(
     return found
 
 
+def find_mixed_datasets(db: Connection, sweep: int) -> dict[str, str]:
+    """The data sets that hold several values of a difficulty facet, each with that facet."""
+    rows = db.execute(_SQL["mixed"], {"sweep": sweep, "facets": list(DIFFICULTY_FACETS)})
+    return {row["dataset"]: row["facet"] for row in rows}
+
+
 def _fits(db: Connection, sweep: int) -> list[Fitted]:
     pooled = db.execute(_SQL["accuracy"], {"sweep": sweep}).fetchall()
     apart = cells_apart(db, sweep) if pooled else []
     split = {row["model"] for row in apart}
     whole = [row for row in pooled if row["model"] not in split]
-    return fit_horizons(db, sweep, whole) + fit_horizons(db, sweep, apart, by_server=True)
+    mixed = find_mixed_datasets(db, sweep) if pooled else {}
+    fits = fit_horizons(db, sweep, whole) + fit_horizons(db, sweep, apart, by_server=True)
+    return [each for each in fits if each.dataset not in mixed]
 
 
 def refit_stale(db: Connection, name: str | None = None) -> None:

@@ -23,6 +23,13 @@ left join adaptive_sweeps on sweep_id = %(sweep)s,
 lateral (select (chances ->> dataset)::float8 as fixed) as search
 where all_k;
 
+-- name: mixed
+-- A search is left out: it fits the very samples that it chose, and makes a data set of each padding.
+select dataset, min(facet) as facet
+from (select dataset, facet from facet_cells(%(sweep)s) where facet = any(%(facets)s) group by 1, 2 having count(*) > 1) as f
+where not exists (select from adaptive_sweeps where sweep_id = %(sweep)s and finds_horizons)
+group by 1;
+
 -- name: thinkers
 select model, dataset, strategy from findings
 where sweep = (select name from sweeps where id = %(sweep)s) and latest and stopped = 'thought';

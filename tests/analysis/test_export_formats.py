@@ -60,10 +60,11 @@ def test_every_eval_ever_records_hold_the_results_and_say_that_they_are_partial(
         run("export", "trial", "--format", "eee", "-o", tmp_path / "all.json")
 
 
-def test_every_eval_ever_records_leave_out_a_key_that_was_sent_as_a_parameter(db, run):
+@pytest.mark.parametrize("form", ["eee", "jsonl", "csv"])
+def test_an_export_leaves_out_a_key_that_was_sent_as_a_parameter(db, run, form):
     store(db, untidy_jobs())
     db.execute("update setups set params = %s", [json.dumps({"temperature": 0, "api_key": "for-the-gateway"})])
-    printed = run("export", "trial", "--format", "eee").stdout
+    printed = run("export", "trial", "--format", form).stdout
     assert "temperature" in printed and "for-the-gateway" not in printed
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Protocol
 
+from aiolimiter import AsyncLimiter
 from redis import RedisError
 
 from orchestrator.errors import ServiceError
@@ -64,7 +65,9 @@ class Limiter:
 
     async def run(self) -> None:
         look_at_all_at = 0.0
+        pace = AsyncLimiter(1, _ROUND_S)
         while True:
+            await pace.acquire()
             self._wake.clear()
             now = time.monotonic()
             clients, self._woken = list(self._woken), {}
@@ -73,7 +76,6 @@ class Limiter:
             requests = [(client, request) for client in clients for request in client.limit_requests(now)]
             if requests:
                 await self._round(requests, now)
-            await asyncio.sleep(now + _ROUND_S - time.monotonic())
             with suppress(TimeoutError):
                 async with asyncio.timeout(look_at_all_at - time.monotonic()):
                     await self._wake.wait()

@@ -15,9 +15,10 @@ from orchestrator.exchange.bundles.licences import credit_of, licence_notes
 from orchestrator.exchange.bundles.records import DatasetEntry, Header, ResultRow, SampleRow
 from orchestrator.exchange.bundles.searches import read_searches
 from orchestrator.exchange.exports.rows import json_lines
-from orchestrator.exchange.privacy import ErrorScrubber, public_params, public_spec, without_folders
+from orchestrator.exchange.privacy import ErrorScrubber, public_spec, without_folders
 from orchestrator.store.database import one_row, prefer_indexes
 from orchestrator.store.queries import load_queries
+from orchestrator.sweeps.private_params import public_params
 
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
 _ROWS_AT_ONCE = 100

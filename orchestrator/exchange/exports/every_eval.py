@@ -13,7 +13,8 @@ import orjson
 from orchestrator.analysis import rows
 from orchestrator.analysis.design import Setup, design
 from orchestrator.analysis.results import Results
-from orchestrator.exchange.privacy import public_params, without_folders
+from orchestrator.exchange.privacy import without_folders
+from orchestrator.sweeps.private_params import public_params
 from orchestrator.units import grouped
 
 SCHEMA_VERSION = "0.3.0"

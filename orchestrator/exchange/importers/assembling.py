@@ -16,12 +16,12 @@ from orchestrator.exchange.bundles.records import MAX_DATASETS, Entry, JobRow, P
 from orchestrator.exchange.importers.found import REPLY, Found, Reply
 from orchestrator.exchange.importers.questions import KnownQuestions, OwnQuestions
 from orchestrator.exchange.importers.settings import PossibleSettings, digests
-from orchestrator.exchange.privacy import public_params
 from orchestrator.model.kind import Style
 from orchestrator.providers.finishes import filter_message
 from orchestrator.scoring.judge import SCORER_VERSION, Judgement, Scorer
 from orchestrator.store.rescoring import NoAnswer, Unscored, judge_stored
 from orchestrator.sweeps.names import Label
+from orchestrator.sweeps.private_params import public_params
 from orchestrator.units import listing
 
 ACCOUNT = "imported"

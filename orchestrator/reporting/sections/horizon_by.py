@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from orchestrator.analysis.horizons import DIFFICULTY_FACETS, SeriesHorizon, horizons_by
+from orchestrator.analysis.horizons import SeriesHorizon, horizons_by
 from orchestrator.analysis.results import Results
 from orchestrator.reporting.blocks import Block, Chart, Column, Link, Table, link_to
 from orchestrator.reporting.common import BARS, NO_VALUE, has_several_k
@@ -11,6 +11,7 @@ from orchestrator.reporting.formats import COUNT, NAME
 from orchestrator.reporting.horizon_words import HORIZON, ShownHorizon
 from orchestrator.reporting.names import Names
 from orchestrator.reporting.section import Section, Subject, main
+from orchestrator.store.horizons import DIFFICULTY_FACETS
 from orchestrator.units import grouped
 
 

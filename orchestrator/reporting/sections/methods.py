@@ -9,7 +9,7 @@ import orjson
 from orchestrator.analysis.design import Setup, design
 from orchestrator.analysis.efforts import variants
 from orchestrator.analysis.results import Results
-from orchestrator.exchange.privacy import LEFT_OUT, public_params, without_folders
+from orchestrator.exchange.privacy import without_folders
 from orchestrator.model.dialect import CONSTRAINT
 from orchestrator.model.kind import KINDS
 from orchestrator.model.source import SOURCES
@@ -19,6 +19,7 @@ from orchestrator.reporting.findings import Statement
 from orchestrator.reporting.formats import COUNT_RANGE
 from orchestrator.reporting.section import Section, Subject
 from orchestrator.sweeps.auto_cap import AUTO
+from orchestrator.sweeps.private_params import LEFT_OUT, public_params
 from orchestrator.units import counted, grouped, in_words
 
 _STYLES = {
