@@ -247,7 +247,7 @@ create unique index corrections_of_samples on corrections (sweep_id, action, sam
 -- Adaptive sweeps ----------------------------------------------------------------------------------------------------
 
 -- The current generation of a sweep with `until`. A pilot has no row, and runs as any pilot does.
--- Jobs that no round has let out are in the negative of that generation, so they are neither run nor counted.
+-- Jobs that no round has released are in the negative of that generation, so they are neither run nor counted.
 create table adaptive_sweeps (
     sweep_id integer primary key references sweeps on delete cascade,
     rule text not null,
@@ -278,7 +278,7 @@ create table searches (
     dataset text collate "C" not null,
     streams json not null,
     setups integer[] not null,
-    lengths integer[] not null,                 -- the jobs that have been let out
+    lengths integer[] not null,                 -- the jobs that have been released
     round integer not null default 0,
     awaited bigint[] not null default '{}',     -- the jobs of this round
     stopped boolean not null default false,
@@ -288,7 +288,7 @@ create table searches (
 );
 create index searches_open on searches (sweep_id) where not stopped;
 
--- What the rule made of each round, and how many jobs it then let out in all. Round 0 is before any call.
+-- What the rule made of each round, and how many jobs it then released in all. Round 0 is before any call.
 create table decisions (
     sweep_id integer not null,
     search integer not null,
@@ -719,7 +719,7 @@ create or replace function is_adaptive(of_sweep integer) returns boolean languag
     select exists (select from adaptive_sweeps where sweep_id = of_sweep)
 $$;
 
--- Whether an adaptive sweep's rule may yet let out more jobs.
+-- Whether an adaptive sweep's rule may yet release more jobs.
 create or replace function is_deciding(of_sweep integer) returns boolean language sql stable as $$
     select exists (select from searches where sweep_id = of_sweep and not stopped)
         or exists (select from changed_scores where sweep_id = of_sweep)

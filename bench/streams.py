@@ -7,6 +7,7 @@ import random
 import time
 
 import aiohttp
+import openai
 import orjson
 import psutil
 import uvloop
@@ -17,6 +18,7 @@ from tests.support import free_port, wait_until
 
 TOKENS_A_BURST, BURSTS_A_SECOND = 50, 20
 LONGEST_GAP_S = 2.0
+SDK_STREAMS = 8  # it cannot read many more
 
 
 def event(**fields: object) -> bytes:
@@ -24,8 +26,17 @@ def event(**fields: object) -> bytes:
     return b"data: " + orjson.dumps(chunk) + b"\n\n"
 
 
-def serve(port: int, lengths: list[int], calls: "multiprocessing.sharedctypes.Synchronized[int]") -> None:
-    burst = TOKENS_A_BURST * event(choices=[{"index": 0, "delta": {"reasoning_content": " word"}}])
+def serve(
+    port: int, lengths: list[int], calls: "multiprocessing.sharedctypes.Synchronized[int]", obfuscated: bool
+) -> None:
+    words = random.Random(0).choices(
+        [" So", " Ann", "'s", " mother", ' "', ".\n", " →", " therefore"], k=TOKENS_A_BURST
+    )
+    deltas = [{"index": 0, "delta": {"reasoning_content": word}} for word in words]
+    if obfuscated:
+        burst = b"".join(event(choices=[delta], obfuscation=f"{number:x}") for number, delta in enumerate(deltas))
+    else:
+        burst = b"".join(event(choices=[delta]) for delta in deltas)
     ending = event(choices=[{"index": 0, "delta": {"content": "aunt"}, "finish_reason": "stop"}])
 
     async def reply(request: web.Request) -> web.StreamResponse:
@@ -59,13 +70,24 @@ async def bare_loop(url: str, streams: int) -> None:
         await asyncio.gather(*(read(session) for _ in range(streams)))
 
 
+async def with_the_sdk(url: str, streams: int) -> None:
+    async def read(client: openai.AsyncOpenAI) -> None:
+        async for _ in await client.chat.completions.create(model="m", messages=[], stream=True):
+            pass
+
+    async with openai.AsyncOpenAI(base_url=url, api_key="none") as client:
+        await asyncio.gather(*(read(client) for _ in range(streams)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--streams", type=int, default=512)
-    streams, port = parser.parse_args().streams, free_port()
+    parser.add_argument("--obfuscated", action="store_true", help="give each event a field of its own, as OpenAI does")
+    options = parser.parse_args()
+    streams, port = options.streams, free_port()
     lengths = random.Random(0).choices(range(5000, 30_001, TOKENS_A_BURST), k=streams)
     url, calls = f"http://127.0.0.1:{port}/v1", multiprocessing.Value("i", 0)
-    server = multiprocessing.Process(target=serve, args=(port, lengths, calls), daemon=True)
+    server = multiprocessing.Process(target=serve, args=(port, lengths, calls, options.obfuscated), daemon=True)
     server.start()
     wait_until(lambda: psutil.Process(server.pid).net_connections())
     with fresh_rig() as rig:
@@ -85,6 +107,9 @@ def main() -> None:
     print(
         f"CPU for a token: {ours_us:.2f} µs, against {bare_us:.2f} µs for the bare loop ({ours_us / bare_us:.1f} times)"
     )
+    calls.value, started = 0, time.process_time()
+    uvloop.run(with_the_sdk(url, SDK_STREAMS))
+    print(f"The openai SDK: {1e6 * (time.process_time() - started) / sum(lengths[:SDK_STREAMS]):.0f} µs")
     print(f"Memory: {most_mb:.0f} MB, of which {idle_mb:.0f} MB when idle, for {5e-6 * sum(lengths):.0f} MB of text")
     targets = Targets()
     figure = f"{bought} calls for {status.done} replies, {status.lost_calls} lost"

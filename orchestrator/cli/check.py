@@ -24,7 +24,10 @@ def check(
     models: flags.Models,
     against: Annotated[str, typer.Option(metavar="SWEEP|BUNDLE", help="The reference: a sweep's name, or a bundle.")],
     margin: Annotated[
-        float, typer.Option(min=0.005, max=0.5, help="A pass rules out a loss of this much accuracy.")
+        float,
+        typer.Option(
+            "--margin", "--precision", min=0.005, max=0.5, help="A pass rules out a loss of this much accuracy."
+        ),
     ] = 0.08,
     reference_model: Annotated[str | None, typer.Option(help="Where the reference has several models.")] = None,
     strategy: Annotated[str | None, typer.Option(help="Where the reference has several strategies.")] = None,

@@ -3,6 +3,8 @@
 import pytest
 
 from orchestrator.errors import InputError
+from orchestrator.store.accounts import store_accounts
+from orchestrator.sweeps.accounts import AccountSpec
 from tests.engine.rig import key_of, question
 from tests.providers.calling import chat
 
@@ -75,3 +77,24 @@ def test_an_accounts_parameters_are_sent_and_two_accounts_of_one_model_must_agre
     assert [call.body["reasoning_effort"] for call in rig.provider.calls()] == ["low", "high"]
     with pytest.raises(InputError, match="different `params`"):
         rig.enqueue(rig.sweep(accounts={"a": rig.account(params={"top_p": 1}), "b": rig.account("b")}))
+
+
+def test_a_cut_call_stays_paid_for_when_a_server_of_your_own_then_answers(rig):
+    thoughts = f"<think>{'So. ' * 20_000}</think>Ann is Bob's aunt."
+    rig.provider.configure(reply=thoughts)
+    rig.provider.configure(key_of("a"), reply=thoughts, quota=1)
+    accounts = {
+        "paid": rig.account(prices={"m": {"input": 0, "output": 1}}),
+        "own": rig.account(key_env=None, fallback=True),
+    }
+    rig.command("run", rig.sweep(1, accounts=accounts, params={"max_tokens": "auto"}, budget_usd=5))
+    (cut,) = rig.answered(key_of("a"))
+    assert rig.query("select account from jobs") == [{"account": "own"}]
+    assert rig.status().spent_usd == pytest.approx(cut.output_tokens / 1e6)
+
+
+@pytest.mark.parametrize(("api", "halts"), [("responses", 0), ("completions", 1)])
+def test_an_account_that_drops_the_chat_template_halts_its_sweeps(rig, api, halts):
+    rig.enqueue(rig.sweep(1))
+    store_accounts(rig.db, {"a": AccountSpec(**rig.account(api=api))})
+    assert len(rig.query("select from halts")) == halts

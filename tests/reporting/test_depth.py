@@ -14,6 +14,7 @@ from orchestrator.analysis.results import Results
 from orchestrator.errors import InputError
 from orchestrator.reporting.cautions import cautions
 from orchestrator.stats.lengths import Mean, mean_at
+from orchestrator.store.horizons import refit_stale
 from tests.analysis.sweeps import Item, Job, store, store_search, words
 from tests.reporting.reading import draw, headlines, tabulate
 from tests.support import shared_file
@@ -111,6 +112,8 @@ def test_a_facet_gets_a_horizon_for_each_value_and_their_ratio(db, run):
         assert "Horizon by padding" in printed
         assert "Horizon on stories" not in printed and "As k grows" not in printed, "a pooled horizon is shown"
     assert json.loads(run("horizon", "trial", "--json").stdout)["horizons"] == found
+    refit_stale(db)
+    assert not db.execute("select from horizons").fetchall()
     with pytest.raises(InputError, match="Did you mean 'padding'"):
         run("compare", "trial", "--by", "paddin")
 

@@ -9,12 +9,14 @@ from typing import Any
 
 from orchestrator.model.dialect import DIALECTS, Dialect, StreamReader
 from workers.providers import payloads
+from workers.providers.merged_events import merge_events
 
 MAX_TEXT_CHARS = 8_000_000
 # Framing is tens of times larger than the text, so only bytes that bring no text are counted. Responses repeats the
 # whole text in four events at its end.
 MAX_BYTES_WITHOUT_TEXT = 5 * MAX_TEXT_CHARS
 
+_WORTH_MERGING_BYTES = 1024
 _BOM = b"\xef\xbb\xbf"
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?::|(?:data|event|error|id|retry):)")
 _LONGEST_FIELD = len(b"retry:")
@@ -39,6 +41,7 @@ class EventStream:
         self.garbled = False
         self.bug: BaseException | None = None
         self._dialect = dialect
+        self._can_merge = dialect.name in DIALECTS.built_in  # a plug-in's events may each repeat the text so far
         self._readers: list[StreamReader] = []
         self._bytes_without_text = 0
         self._line: list[bytes] = []  # the start of a line whose end is yet to come
@@ -70,6 +73,8 @@ class EventStream:
         self._after_cr = chunk.endswith(b"\r")
         if b"\r" in chunk:
             chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if len(chunk) > _WORTH_MERGING_BYTES and self._can_merge:
+            chunk = merge_events(chunk)
         *lines, rest = chunk.split(b"\n")
         if lines and self._line:
             lines[0] = b"".join([*self._line, lines[0]])
