@@ -33,7 +33,7 @@ test-deploy: setup
 
 test-training: .venv-training/installed
 	.venv-training/bin/python -m compileall -q orchestrator workers sandbox
-	.venv-training/bin/pytest -m training $(or $(TESTS),tests/training)
+	HF_HUB_DISABLE_TELEMETRY=1 .venv-training/bin/pytest -m training $(or $(TESTS),tests/training)
 
 # Several GB, mostly PyTorch. verifiers needs an older openai than the other tests use.
 .venv-training/installed: pyproject.toml constraints.txt orchestrator/exchange/adapters/verifiers_tasks.py

@@ -15,7 +15,7 @@ BATCH, PROBE_EVERY, PROBES, CHECKPOINTS = 6, 40, 12, 4
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-parser.add_argument("--minutes", type=float, default=45)
+parser.add_argument("--minutes", type=float, default=32)
 parser.add_argument("--output", default="run")
 args = parser.parse_args()
 
@@ -79,6 +79,7 @@ config = SFTConfig(
     max_steps=10**6,  # the clock ends it
     per_device_train_batch_size=BATCH,
     max_length=None,
+    pad_to_multiple_of=16,  # on a CPU, PyTorch keeps memory for each new shape
     bf16=False,  # the weights already are
     use_cpu=not torch.cuda.is_available(),
     gradient_checkpointing=False,

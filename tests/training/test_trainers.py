@@ -24,7 +24,8 @@ def test_grpo_gives_each_reply_our_reward_and_learns_from_it(tmp_path):
     from trl import GRPOConfig, GRPOTrainer
 
     rows = api.training_rows("ancestry", k="1,2", limit=LIMIT // 2)
-    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    texts = [row["prompt"][-1]["content"] for row in rows]
+    tokenizer = AutoTokenizer.from_pretrained(MODEL).train_new_from_iterator(texts, 600)  # few tokens make it quick
     by_story = {row["prompt"][-1]["content"].rpartition("Story: ")[2]: row for row in rows}
 
     class Scripted(LlamaForCausalLM):

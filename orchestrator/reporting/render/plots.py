@@ -178,6 +178,8 @@ def _progress(chart: Chart, look: Look) -> Spec:
     x = Scale(chart.x_axis, (datum["x"] for datum in data), width, look)
     y = Scale(chart.axis, (datum[end] for datum in data for end in ("value", "low", "high")), height, look)
     _place_labels(data, lambda datum: (width * x.place(datum["x"]), height * y.place(datum["value"])), width, look)
+    for datum in data:  # an end that lies outside the k that were asked runs to the edge
+        datum["low"], datum["high"] = datum["low"] or y.low, datum["high"] or y.high
     colour, _ = series_channels(data)
     marks = {"x": x.channel("x"), "y": y.channel("value"), "color": colour}
     bar = {**marks, "y": y.channel("low"), "y2": {"field": "high"}}

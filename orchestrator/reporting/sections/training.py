@@ -25,7 +25,7 @@ def _blocks(subject: Subject) -> Iterator[Block]:
         names = Names(rows)
         title = f"Horizon against training step on {board.dataset}"
         points = [_point(row, names(row)) for row in rows if row.horizon and centre(row.horizon)]
-        caption = BARS
+        caption = f"{BARS} One that meets the edge runs past the k that were asked."
         if any(row.horizon and row.horizon.bound for row in rows):
             caption += " A hollow mark is at the k beyond which the horizon lies."
         yield Chart(title, caption, "progress", points, HORIZON_AXIS, Axis("Training step", "linear"))
