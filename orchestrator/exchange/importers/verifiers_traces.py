@@ -6,6 +6,7 @@ from orchestrator.datasets.questions.options import QuestionOptions
 from orchestrator.errors import InputError
 from orchestrator.exchange.adapters.records import as_question, is_ours
 from orchestrator.exchange.importers.found import Found, Reply
+from orchestrator.exchange.importers.question_rows import numbers_restored
 from orchestrator.exchange.importers.settings import digests
 from orchestrator.files.tables import DataFile
 
@@ -37,7 +38,8 @@ def read(file: DataFile, options: QuestionOptions, model: str | None, strategy: 
 
 def _reply(trace: dict[str, Any], where: str, model: str | None, strategy: str) -> Reply:
     config = trace["agent"]["config"]
-    params = {name: value for name, value in (config.get("sampling") or {}).items() if value is not None}
+    sampling = numbers_restored(config.get("sampling") or {})
+    params = {name: value for name, value in sampling.items() if value is not None}
     job = {"model": model or config["model"], "provider_model": config["model"], "strategy": strategy, "params": params}
     messages = [node["message"] for node in trace["nodes"]]
     answers = [node["message"] for node in trace["nodes"] if node.get("sampled")]
@@ -60,11 +62,11 @@ def _reply(trace: dict[str, Any], where: str, model: str | None, strategy: str) 
         "reasoning": answers[0].get("reasoning_content"),
         "finish_reason": call.get("finish_reason"),
         "truncated": call.get("finish_reason") == "length",
-        "latency_ms": 1000 * (call["time"]["end"] - call["time"]["start"]),
-        "their_correct": None if verdict is None else verdict == 1,
+        "latency_ms": 1000 * (float(call["time"]["end"]) - float(call["time"]["start"])),
+        "their_correct": None if verdict is None else float(verdict) == 1,
     }
     if usage := call.get("usage"):
-        job["input_tokens"] = usage["prompt_tokens"] + (usage.get("cached_input_tokens") or 0)
-        job["output_tokens"] = usage["completion_tokens"]
+        job["input_tokens"] = int(usage["prompt_tokens"]) + int(usage.get("cached_input_tokens") or 0)
+        job["output_tokens"] = int(usage["completion_tokens"])
         job["reasoning_tokens"] = usage.get("reasoning_tokens")
     return Reply(where, job, prompt, settings=settings)
