@@ -117,9 +117,11 @@ class ShownHorizon:
                 return f"has no clear horizon from k = {self.k_min:,} to {self.k_max:,}, and {seen}"
             edge = self.k_max if self.status == "above" else self.k_min
             return f"is {self.status} {threshold_text(self.threshold)} at k = {edge:,}{ending}, but {seen}"
+        if self._needs_span:
+            ending += f", but that is not sure (95% interval of its horizon: {self.span})"
         if self.status == "above":
             return f"stays above {threshold_text(self.threshold)} as far as k = {self.k_max:,}{ending}"
-        return f"is below {threshold_text(self.threshold)} already at k = {self.k_min:,}"
+        return f"is below {threshold_text(self.threshold)} already at k = {self.k_min:,}{ending}"
 
     @property
     def _needs_span(self) -> bool:

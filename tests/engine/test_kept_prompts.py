@@ -21,7 +21,7 @@ def later_release(monkeypatch):
     """Installs one that words each question otherwise, or that refuses every file."""
 
     def install(refuses=False):
-        posed = reader.QuestionReader._posed
+        posed = reader.QuestionReader._question_row
 
         def reworded(self, row):
             if refuses:
@@ -29,7 +29,7 @@ def later_release(monkeypatch):
             return posed(self, row._replace(cells=row.cells | {"question": "Reworded. " + row.cells["question"]}))
 
         monkeypatch.setattr(sweeps, "VERSION", "99")
-        monkeypatch.setattr(reader.QuestionReader, "_posed", reworded)
+        monkeypatch.setattr(reader.QuestionReader, "_question_row", reworded)
 
     return install
 

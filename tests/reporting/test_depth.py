@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import re
 from collections import defaultdict
 from statistics import mean, median
 
@@ -13,6 +14,7 @@ from orchestrator.analysis.endings import endings
 from orchestrator.analysis.results import Results
 from orchestrator.errors import InputError
 from orchestrator.reporting.cautions import cautions
+from orchestrator.reporting.horizon_words import ShownHorizon
 from orchestrator.stats.lengths import Mean, mean_at
 from orchestrator.store.horizons import refit_stale
 from tests.analysis.sweeps import Item, Job, store, store_search, words
@@ -173,3 +175,24 @@ def test_lineage_bench_imported_has_the_charts_and_flags_those_that_give_up(db, 
     assert len(flagged & shorter & failing) >= 0.6 * len(shorter & failing)
     assert len(flagged - shorter) <= 1
     assert draw(results, "depth_cost") and draw(results, "tokens")
+
+
+@pytest.mark.parametrize(
+    ("status", "low", "high", "is_sure"),
+    [("below", None, 1, True), ("below", None, 3.2, False), ("above", 16, None, True), ("above", 7.2, None, False)],
+)
+def test_a_bound_is_called_unsure_where_its_interval_reaches_among_the_k_that_were_asked(status, low, high, is_sure):
+    shown = ShownHorizon(status, None, low, high, k_min=1, k_max=16, threshold=0.625)
+    assert ("not sure" not in shown.predicate) == is_sure
+
+
+def test_checkpoints_are_drawn_against_their_steps(db, run):
+    horizons = {"run/checkpoint-500": 8, "run/checkpoint-1000": 32}
+    store(db, [job for name, horizon in horizons.items() for job in replies(name, horizon, lambda k: k)], texts=False)
+    models = [{"name": name, "step": int(name.rpartition("-")[2])} for name in horizons]
+    db.execute("update sweeps set spec = (spec::jsonb || %s::jsonb)", [json.dumps({"models": models})])
+    rows = re.findall(
+        r"(?m)^run/checkpoint-\d+ +([\d,]+) +([\d.]+) ", run("results", "trial", "--section", "training").stdout
+    )
+    assert [step for step, _ in rows] == ["500", "1,000"]
+    assert [float(horizon) for _, horizon in rows] == pytest.approx([8, 32], rel=0.15)
