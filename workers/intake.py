@@ -1,4 +1,4 @@
-"""Takes messages off the Dramatiq queues and claims their batches, all queues in one round trip to each service.
+"""Takes messages off the Dramatiq queues and claims their batches, for all queues at once.
 
 Dramatiq's own worker prefetches from every queue, so a worker that is full would sit on batches that an idle one could
 run.
@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import redis
-from dramatiq import Message
+from dramatiq import MessageProxy
 
 from orchestrator.dispatch.queues import Queues
 from orchestrator.errors import ServiceError
@@ -41,7 +41,6 @@ class Intake:
         self.open_queues: Mapping[str, Callable[[], float]] = {}  # each with a way to ask how many jobs have room
         self._redis, self._database, self._worker, self._deliver = Queues(client), database, worker, deliver
         self._queues: dict[str, _Queue] = defaultdict(_Queue)
-        self._claimed: list[Message[object]] = []  # acknowledged with the next fetch
         self._specs: dict[str, Row] = {}  # by the version of their sweep's row
 
     def run(self, stop: threading.Event) -> None:
@@ -55,12 +54,9 @@ class Intake:
 
     def _take(self) -> None:
         wanted = self._wanted()
-        claimed, self._claimed = self._claimed, []
-        if not wanted and not claimed:
-            return
-        messages = self._redis.exchange(claimed, wanted)
+        messages = self._redis.take(wanted)
         self._rest(wanted, {message.queue_name for message in messages})
-        self._claimed = messages  # from here on it is Postgres that knows who has each batch
+        self._redis.acknowledge(messages)  # from here on it is Postgres that knows who has each batch
         if messages:
             self._claim(messages)
 
@@ -83,7 +79,7 @@ class Intake:
                 queue.rest_s = min(2 * queue.rest_s, longest_s)
                 queue.next_look_at = time.monotonic() + queue.rest_s
 
-    def _claim(self, messages: list[Message[object]]) -> None:
+    def _claim(self, messages: list[MessageProxy]) -> None:
         if len(self._specs) > _SPECS_KEPT:
             self._specs.clear()
         values = {
