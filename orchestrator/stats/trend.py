@@ -1,4 +1,4 @@
-"""Where a series of figures changed. docs/trend.md has the method."""
+"""Where a series of figures changed. docs/check.md has the method."""
 
 import math
 from collections.abc import Sequence
