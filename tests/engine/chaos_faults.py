@@ -75,6 +75,9 @@ class Faults:
                 worker.send_signal(signal.SIGINT)
                 worker.send_signal(signal.SIGCONT)
             time.sleep(0.03)
+        while worker.poll() is None:  # a claim that was under way may commit after the signal
+            held |= {prompt_digest(row["prompt"]) for row in self.rig.query(HELD, f"%-{worker.pid}-%")}
+            time.sleep(0.005)
         self.given_up.update(held)
 
     def cut_the_far_workers_connections(self):
