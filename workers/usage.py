@@ -44,4 +44,5 @@ class UsageLog:
         ]
         if rows:
             with suppress(ServiceError):
-                await self._database.in_thread(lambda db: db.execute(SQL["store_usage"], {"rows": as_json(rows)}))
+                storing = self._database.in_thread(lambda db: db.execute(SQL["store_usage"], {"rows": as_json(rows)}))
+                await asyncio.shield(storing)  # a stopping worker cancels `run`, and these rows are nowhere else

@@ -163,7 +163,7 @@ def test_ids_resolve_offline_and_a_file_on_disk_wins_over_the_hub(tmp_path):
     ("model_id", "cause"),
     [
         ("repo", "owner/repo/file.gguf"),
-        ("./", "has no weightstokenizer.json"),
+        ("./", "has no weights"),
         ("", "not a model"),
         ("./absent.gguf", "no model file"),
         ("owner/repo/../../x.gguf", "no model file"),

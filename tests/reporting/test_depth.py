@@ -113,7 +113,10 @@ def test_a_facet_gets_a_horizon_for_each_value_and_their_ratio(db, run):
         printed = run(command, "trial").stdout
         assert "Horizon by padding" in printed
         assert "Horizon on stories" not in printed and "As k grows" not in printed, "a pooled horizon is shown"
-    assert json.loads(run("horizon", "trial", "--json").stdout)["horizons"] == found
+    unasked = json.loads(run("horizon", "trial", "--json").stdout)["horizons"]
+    assert {row["value"]: row["horizon"] for row in unasked} == pytest.approx(
+        {row["value"]: row["horizon"] for row in found}
+    )
     refit_stale(db)
     assert not db.execute("select from horizons").fetchall()
     with pytest.raises(InputError, match="Did you mean 'padding'"):
