@@ -114,9 +114,8 @@ def test_a_facet_gets_a_horizon_for_each_value_and_their_ratio(db, run):
         assert "Horizon by padding" in printed
         assert "Horizon on stories" not in printed and "As k grows" not in printed, "a pooled horizon is shown"
     unasked = json.loads(run("horizon", "trial", "--json").stdout)["horizons"]
-    assert {row["value"]: row["horizon"] for row in unasked} == pytest.approx(
-        {row["value"]: row["horizon"] for row in found}
-    )
+    # A sum of dollars varies in its last digit with the order of its terms.
+    assert unasked == [row | {"cost_usd": pytest.approx(row["cost_usd"], rel=1e-12)} for row in found]
     refit_stale(db)
     assert not db.execute("select from horizons").fetchall()
     with pytest.raises(InputError, match="Did you mean 'padding'"):
