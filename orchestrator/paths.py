@@ -18,3 +18,8 @@ def cache_dir() -> Path:
     if chosen := os.environ.get("INFERSWEEP_CACHE"):
         return Path(chosen).expanduser().absolute()
     return Path("/var/cache/infersweep") if os.geteuid() == 0 else platformdirs.user_cache_path("infersweep")
+
+
+def is_path(name: str) -> bool:
+    """Whether a name is written as a place on disk. `owner/repo` is not."""
+    return name.startswith(("/", "./", "../", "~"))

@@ -14,7 +14,7 @@ from orchestrator.errors import ServiceError
 _NAME = "llama.cpp"
 # OpenBLAS doubles the speed at which a long prompt is read.
 _DEBIAN_PACKAGES = ["llama.cpp-tools", "libggml0-backend-blas", "libopenblas0-openmp"]
-_DEBIAN_SUITE = "forky"  # the first release that has it
+_DEBIAN_SUITE = "forky"  # earlier suites have no llama.cpp
 _DEBIAN_SPECS = [*_DEBIAN_PACKAGES, _DEBIAN_SUITE]
 # On Linux the solver would otherwise pick a CUDA build of several gigabytes.
 _CONDA_SPECS = ["llama.cpp * cpu*" if sys.platform == "linux" else "llama.cpp"]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from orchestrator.embedded.checkpoints import check_folder, folder_digest
 from orchestrator.errors import InputError
+from orchestrator.paths import is_path
 
 DEFAULT_MODELS = {f"smollm2-{size.lower()}": f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M")}
 _HUB_REPO = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
@@ -38,8 +39,7 @@ def locate(model_id: str, base_dir: Path) -> Path | Folder | HubModel:
         raise InputError(f"A local model's id has at most {_LONGEST_ID} characters, and no NUL.")
     if resolved := _WITH_DIGEST.fullmatch(model_id):
         return Folder(Path(resolved[1]), resolved[2])
-    is_path = model_id.startswith(("/", "./", "../", "~"))
-    if not is_path and not model_id.lower().endswith(".gguf"):
+    if not is_path(model_id) and not model_id.lower().endswith(".gguf"):
         if _HUB_REPO.fullmatch(model_id):
             return HubModel(model_id, None)
         raise InputError(

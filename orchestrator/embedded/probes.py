@@ -42,13 +42,16 @@ def _redis(connection: socket.socket, recipe: Recipe) -> bool:
 
 def _llama(connection: socket.socket, recipe: Recipe) -> bool:
     # Unlike /health this needs the key, so another model's server that has taken the port does not pass for ours.
-    headers = f"Host: 127.0.0.1\r\nAuthorization: Bearer {recipe.api_key}\r\nConnection: close"
-    connection.sendall(f"GET /props HTTP/1.1\r\n{headers}\r\n\r\n".encode())
-    return connection.recv(4096).startswith(b"HTTP/1.1 200")
+    return _get_succeeds(connection, "/props", "Host: 127.0.0.1", f"Authorization: Bearer {recipe.api_key}")
 
 
 def _transformers(connection: socket.socket, recipe: Recipe) -> bool:
-    connection.sendall(b"GET /health HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
+    return _get_succeeds(connection, "/health", "Host: localhost")
+
+
+def _get_succeeds(connection: socket.socket, path: str, *headers: str) -> bool:
+    lines = [f"GET {path} HTTP/1.1", *headers, "Connection: close", "", ""]
+    connection.sendall("\r\n".join(lines).encode())
     return connection.recv(4096).startswith(b"HTTP/1.1 200")
 
 

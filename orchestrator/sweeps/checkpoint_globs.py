@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from orchestrator.errors import InputError
+from orchestrator.paths import is_path
 from orchestrator.sweeps.models import ModelSpec
 
 MAX_CHECKPOINTS = 50  # each has a server of its own
@@ -22,8 +23,8 @@ def expand_globs(models: Mapping[str, str], base_dir: Path) -> tuple[dict[str, s
     expanded: dict[str, str] = {}
     runs: Runs = {}
     for name, model_id in models.items():
-        is_path = model_id.startswith(("/", "./", "../", "~"))
-        if not is_path or not _WILDCARD.search(model_id) or (base_dir / model_id.partition("@")[0]).exists():
+        is_glob = is_path(model_id) and _WILDCARD.search(model_id)
+        if not is_glob or (base_dir / model_id.partition("@")[0]).exists():
             expanded[name] = model_id
             continue
         runs[name] = {}
