@@ -136,7 +136,7 @@ create table jobs (
     sample bigint not null,
     prompt bigint not null,
     answer_key bigint not null,                 -- a digest of what the reply is judged against
-    batch bigint,
+    group_id bigint,                            -- the id of its job group, or of its provider batch
     cost_usd double precision,                  -- of all its calls, a cut one that was asked again among them
     sweep_id integer not null,
     generation integer not null,
@@ -491,7 +491,7 @@ create table workers (
     store_error text,                           -- why it cannot store replies
     trip_s real not null default 0,             -- a round trip to Postgres or Redis, whichever is further
     calling integer[] not null default '{}',    -- sweeps for which it has calls in flight
-    late_batches bigint[] not null default '{}',  -- with jobs that have long waited for their first call
+    late_groups bigint[] not null default '{}', -- with jobs that have long waited for their first call
     holds json not null default '[]'            -- see Hold in snapshot.py
 );
 
@@ -507,8 +507,8 @@ create table leases (
     primary key (account, provider_model, worker)
 );
 
--- Jobs on their way. A message names a batch; the first worker to claim it has it, so a second delivery is harmless.
-create table batches (
+-- Jobs on their way. A message names a group; the first worker to claim it has it, so a second delivery is harmless.
+create table job_groups (
     id bigint generated always as identity primary key,
     stage text not null check (stage in ('call', 'judge', 'similarity')),
     queue text not null,
@@ -530,7 +530,7 @@ create table batches (
 -- Jobs handed to a provider's batch API. A row outlives its worker, and its sweep too until the provider has been told.
 -- planned -> creating -> submitted -> collecting -> closed. From `creating` on, the batch may exist at the provider.
 create table provider_batches (
-    id bigint primary key,                      -- from the sequence of `batches`, since `jobs.batch` names either
+    id bigint primary key,                      -- from the sequence of `job_groups`: `jobs.group_id` names either
     token text not null,                        -- random; sent with the batch, so that it can be found again
     sweep_id integer not null,
     generation integer not null,                -- the one for which `wanted` was counted
@@ -895,16 +895,17 @@ returns boolean language sql immutable as $$
     select servers ? provider_model and (address is null or servers -> provider_model ? address)
 $$;
 
--- Puts a batch's jobs back where they were before it, and returns how many. Jobs that have moved on are left alone.
-create or replace function release_jobs(the_batch bigint, ids bigint[], crashed boolean)
+-- Puts the jobs of a group or a provider batch back where they were before it, and returns how many.
+-- Jobs that have moved on are left alone.
+create or replace function release_jobs(the_group bigint, ids bigint[], crashed boolean)
 returns bigint language sql as $$
     with released as (
         update jobs
-        set batch = null,
+        set group_id = null,
             crashes = crashes + (crashed and state = 'queued')::integer,
             state = case state when 'queued' then 'pending' when 'judging' then 'replied' else state end,
             similarity = case similarity when 'queued' then 'pending' else similarity end
-        where id = any(ids) and batch = the_batch
+        where id = any(ids) and group_id = the_group
         returning id
     )
     select count(*) from released;

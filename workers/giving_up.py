@@ -7,10 +7,10 @@ from functools import partial
 from orchestrator.errors import ServiceError
 from orchestrator.store.database import Connection, in_transaction
 from workers.database import SQL
-from workers.recorder import HeldBatch, Recorder
+from workers.recorder import HeldGroup, Recorder
 from workers.runtime import Runtime
 
-_NO_BATCH = -1
+_NO_GROUP = -1
 _POLL_S = 0.02
 
 log = logging.getLogger(__name__)
@@ -37,10 +37,10 @@ async def hand_back_everything(runtime: Runtime) -> None:
 
 
 async def _store_what_has_ended(recorder: Recorder) -> None:
-    """The recorder commits in order, so once it has let go of an empty batch, every earlier reply is stored."""
-    recorder.hold(HeldBatch(_NO_BATCH, 0))
+    """The recorder commits in order, so once it has let go of an empty group, every earlier reply is stored."""
+    recorder.hold(HeldGroup(_NO_GROUP, 0))
     async with asyncio.TaskGroup() as tasks:
         recording = tasks.create_task(recorder.run())
-        while _NO_BATCH in recorder.held:
+        while _NO_GROUP in recorder.held:
             await asyncio.sleep(_POLL_S)
         recording.cancel()

@@ -1,6 +1,6 @@
-"""Takes messages off the Dramatiq queues and claims their batches, for all queues at once.
+"""Takes messages off the Dramatiq queues and claims their groups, for all queues at once.
 
-Dramatiq's own worker prefetches from every queue, so a worker that is full would sit on batches that an idle one could
+Dramatiq's own worker prefetches from every queue, so a worker that is full would sit on groups that an idle one could
 run.
 """
 
@@ -22,7 +22,7 @@ _SHORTEST_REST_S = 0.005
 _LONGEST_REST_S = 0.05
 _EMPTY_LOOKS_A_SECOND = 500  # over all queues
 _OUTAGE_REST_S = 0.25
-_MOST_BATCHES = 32  # from one queue at a time
+_MOST_GROUPS = 32  # from one queue at a time
 _SPECS_KEPT = 64
 
 
@@ -30,8 +30,8 @@ _SPECS_KEPT = 64
 class _Queue:
     rest_s: float = _SHORTEST_REST_S
     next_look_at: float = 0.0
-    batch_jobs: float = math.inf  # of the latest batch
-    stale: int = 0  # of the latest messages, those whose batch was gone or taken
+    group_jobs: float = math.inf  # of the latest group
+    stale: int = 0  # of the latest messages, those whose group was gone or taken
 
 
 class Intake:
@@ -56,17 +56,17 @@ class Intake:
         wanted = self._wanted()
         messages = self._redis.take(wanted)
         self._rest(wanted, {message.queue_name for message in messages})
-        self._redis.acknowledge(messages)  # from here on it is Postgres that knows who has each batch
+        self._redis.acknowledge(messages)  # from here on it is Postgres that knows who has each group
         if messages:
             self._claim(messages)
 
     def _wanted(self) -> dict[str, int]:
-        """How many batches to take from each queue."""
+        """How many groups to take from each queue."""
         wanted, now = {}, time.monotonic()
         for name, room_in in self.open_queues.items():
             queue, room = self._queues[name], room_in()
             if room > 0 and now >= queue.next_look_at:
-                wanted[name] = min(max(1, math.ceil(room / queue.batch_jobs), 2 * queue.stale), _MOST_BATCHES)
+                wanted[name] = min(max(1, math.ceil(room / queue.group_jobs), 2 * queue.stale), _MOST_GROUPS)
         return wanted
 
     def _rest(self, looked_at: Mapping[str, int], had_work: set[str]) -> None:
@@ -84,7 +84,7 @@ class Intake:
             self._specs.clear()
         values = {
             "worker": self._worker,
-            "batches": [message.args[0] for message in messages],
+            "groups": [message.args[0] for message in messages],
             "queues": [message.queue_name for message in messages],
             "specs_known": list(self._specs),
         }
@@ -97,6 +97,6 @@ class Intake:
         for claim in claims:
             claim["spec"] = self._specs.get(claim["spec_version"])
             if claim["stage"] == "call":
-                self._queues[claim["queue"]].batch_jobs = max(1, len(claim["calls"] or ()))
+                self._queues[claim["queue"]].group_jobs = max(1, len(claim["calls"] or ()))
         if claims:
             self._deliver(claims)

@@ -5,28 +5,28 @@ A worker that was silent for long loses its jobs, and may be given them again wh
 
 from typing import Generic, TypeVar
 
-Batch = TypeVar("Batch")
+Group = TypeVar("Group")
 
 
-class Purchases(Generic[Batch]):
+class Purchases(Generic[Group]):
     def __init__(self) -> None:
-        self._buyers: dict[int, Batch] = {}  # by job
-        self._waiting: dict[int, list[Batch]] = {}
+        self._buyers: dict[int, Group] = {}  # by job
+        self._waiting: dict[int, list[Group]] = {}
         self._uncommitted: set[int] = set()
         self._committed: set[int] = set()  # since the last claim. The next may have been read before that commit.
 
-    def begin(self, job: int, batch: Batch) -> None:
-        self._buyers[job] = batch
+    def begin(self, job: int, group: Group) -> None:
+        self._buyers[job] = group
 
-    def wait_for(self, job: int, batch: Batch) -> bool:
-        """If a call for the job is out, make this batch wait for it, and return True."""
+    def wait_for(self, job: int, group: Group) -> bool:
+        """If a call for the job is out, make this group wait for it, and return True."""
         if job in self._buyers:
-            self._waiting.setdefault(job, []).append(batch)
+            self._waiting.setdefault(job, []).append(group)
         return job in self._buyers
 
-    def end(self, job: int, batch: Batch, *, is_answered: bool) -> list[Batch]:
-        """Note that the job's call has ended, and return the batches that waited for it."""
-        if self._buyers.get(job) is not batch:
+    def end(self, job: int, group: Group, *, is_answered: bool) -> list[Group]:
+        """Note that the job's call has ended, and return the groups that waited for it."""
+        if self._buyers.get(job) is not group:
             return []
         del self._buyers[job]
         if is_answered:

@@ -1,4 +1,4 @@
-"""Commits what became of jobs, in groups, and keeps it through any outage of Postgres."""
+"""Commits what became of jobs, many rows at a time, and keeps it through any outage of Postgres."""
 
 import asyncio
 import logging
@@ -18,11 +18,11 @@ from orchestrator.store.rescoring import fail_cut_prompts, store_judgements
 from workers.database import SQL, Database, Row
 from workers.purchases import Purchases
 
-_GROUP_S = 0.05
+_COMMIT_EVERY_S = 0.05
 _STALLED_S = 1.0
 _RETRY_S = 0.25
 
-# The kinds of row. An ending takes one job out of its batch, and an event is anything else that must be stored.
+# The kinds of row. An ending takes one job out of its group, and an event is anything else that must be stored.
 Ending = Literal["replies", "cuts", "failures", "releases", "judgements", "similarities"]
 Event = Literal[
     "late_replies", "park", "halt", "unparks", "unavailable_metrics", "lost_calls", "refusals", "ceilings", "windows"
@@ -51,7 +51,7 @@ def _write_with(
     return []
 
 
-# A group is written in this order. Late replies come first, because their query reads the jobs before they end.
+# Rows are written in this order. Late replies come first, because their query reads the jobs before they end.
 _WRITERS: dict[Ending | Event, _Writer] = {
     "late_replies": partial(_write_together, "store_late_replies"),
     "replies": partial(_write_together, "store_replies"),
@@ -72,25 +72,25 @@ _WRITERS: dict[Ending | Event, _Writer] = {
 
 
 @dataclass(slots=True, eq=False)
-class HeldBatch:
+class HeldGroup:
     id: int
     remaining: int
     recalled: bool = False
 
 
 @dataclass(slots=True)
-class _Group:
+class _Commit:
     rows: dict[Ending | Event, list[Row]] = field(default_factory=lambda: defaultdict(list))
     remaining: dict[int, int] = field(default_factory=dict)
 
 
 class Recorder:
     def __init__(self, database: Database, worker: str) -> None:
-        self.held: dict[int, HeldBatch] = {}  # until the last of a batch's jobs is committed
-        self.purchases: Purchases[HeldBatch] = Purchases()
+        self.held: dict[int, HeldGroup] = {}  # until the last of a group's jobs is committed
+        self.purchases: Purchases[HeldGroup] = Purchases()
         self.error: str | None = None  # why replies cannot be stored
         self._database, self._worker = database, worker
-        self._group = _Group()
+        self._next_commit = _Commit()
         self._dirty = asyncio.Event()
         self._healthy_until = float("inf")
 
@@ -101,53 +101,53 @@ class Recorder:
     def idle(self) -> bool:
         return not self.held and not self._dirty.is_set() and self._healthy_until == float("inf")
 
-    def hold(self, batch: HeldBatch) -> None:
-        self.held[batch.id] = batch
-        if not batch.remaining:
-            self._group.remaining[batch.id] = 0
+    def hold(self, group: HeldGroup) -> None:
+        self.held[group.id] = group
+        if not group.remaining:
+            self._next_commit.remaining[group.id] = 0
             self._dirty.set()
 
-    def end(self, batch: HeldBatch, ending: Ending, row: Row) -> None:
-        """Record how a job ended. Each job of a held batch must end exactly once."""
-        batch.remaining -= 1
-        self._group.remaining[batch.id] = batch.remaining
+    def end(self, group: HeldGroup, ending: Ending, row: Row) -> None:
+        """Record how a job ended. Each job of a held group must end exactly once."""
+        group.remaining -= 1
+        self._next_commit.remaining[group.id] = group.remaining
         self.record(ending, row)
-        for waiting in self.purchases.end(row["id"], batch, is_answered=ending == "replies"):
+        for waiting in self.purchases.end(row["id"], group, is_answered=ending == "replies"):
             self.release(waiting, row["id"])
 
-    def has_bought(self, batch: HeldBatch, job: int) -> bool:
-        """Whether this worker has called for the job already. If so, the job leaves this batch when that call ends."""
+    def has_bought(self, group: HeldGroup, job: int) -> bool:
+        """Whether this worker has called for the job already. If so, the job leaves this group when that call ends."""
         if self.purchases.is_answered(job):
-            self.release(batch, job)
+            self.release(group, job)
             return True
-        return self.purchases.wait_for(job, batch)
+        return self.purchases.wait_for(job, group)
 
-    def release(self, batch: HeldBatch, job: int) -> None:
-        self.end(batch, "releases", {"id": job, "batch": batch.id})
+    def release(self, group: HeldGroup, job: int) -> None:
+        self.end(group, "releases", {"id": job, "group_id": group.id})
 
     def record(self, kind: Ending | Event, row: Row) -> None:
-        self._group.rows[kind].append(row)
+        self._next_commit.rows[kind].append(row)
         self._dirty.set()
 
     async def run(self) -> None:
-        pace = AsyncLimiter(1, _GROUP_S)
+        pace = AsyncLimiter(1, _COMMIT_EVERY_S)
         while True:
             await self._dirty.wait()
             await pace.acquire()
             self._dirty.clear()
-            group, self._group = self._group, _Group()
+            commit, self._next_commit = self._next_commit, _Commit()
             self._healthy_until = time.monotonic() + _STALLED_S + 2 * self._database.trips.p80_s
-            await self._commit(group)
+            await self._store(commit)
             self._healthy_until = float("inf")
-            self.purchases.commit({row["id"] for row in group.rows.get("replies", ())})
-            for batch, remaining in group.remaining.items():
+            self.purchases.commit({row["id"] for row in commit.rows.get("replies", ())})
+            for group, remaining in commit.remaining.items():
                 if not remaining:
-                    self.held.pop(batch, None)
+                    self.held.pop(group, None)
 
-    async def _commit(self, group: _Group) -> None:
+    async def _store(self, commit: _Commit) -> None:
         while True:
             try:
-                messages = await self._database.in_thread(partial(self._write, group))
+                messages = await self._database.in_thread(partial(self._write, commit))
             except ServiceError as error:
                 if self._healthy_until:
                     log.warning("%s. Calls stop until replies can be stored.", str(error).rstrip("."))
@@ -159,16 +159,16 @@ class Recorder:
                     announcements.warning("%s", message)
                 return
 
-    def _write(self, group: _Group, db: Connection) -> list[str]:
-        to_announce = in_one_trip(db, partial(self._write_rows, group, db))
+    def _write(self, commit: _Commit, db: Connection) -> list[str]:
+        to_announce = in_one_trip(db, partial(self._write_rows, commit, db))
         return [message for message, stored in to_announce if any(row["news"] for row in stored)]
 
-    def _write_rows(self, group: _Group, db: Connection) -> list[_Announcement]:
+    def _write_rows(self, commit: _Commit, db: Connection) -> list[_Announcement]:
         to_announce: list[_Announcement] = []
         for kind, write in _WRITERS.items():
-            rows = group.rows.get(kind)
+            rows = commit.rows.get(kind)
             if rows:
                 to_announce += write(db, rows)
-        counts = [{"id": batch, "remaining": remaining} for batch, remaining in group.remaining.items()]
+        counts = [{"id": group, "remaining": remaining} for group, remaining in commit.remaining.items()]
         db.execute(SQL["store_remaining"], {"rows": as_json(counts), "worker": self._worker})
         return to_announce

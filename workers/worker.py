@@ -22,7 +22,7 @@ from orchestrator.embedded.services import Services
 from orchestrator.errors import ServiceError
 from orchestrator.store.database import first_line
 from orchestrator.store.queries import as_json
-from workers.calls.call import CallBatch, read_calls
+from workers.calls.call import CallGroup, read_calls
 from workers.calls.limiter import Limiter
 from workers.calls.runner import AccountRunner
 from workers.database import Database, Row
@@ -33,7 +33,7 @@ from workers.limits.lease import Leases
 from workers.limits.minute import MinuteLimits
 from workers.open_files import SocketBudget
 from workers.provider_batches.stage import ProviderBatchStage
-from workers.recorder import HeldBatch, Recorder
+from workers.recorder import HeldGroup, Recorder
 from workers.runtime import Runtime
 from workers.stages.programs import ProgramStage
 from workers.stages.similarity import SimilarityStage
@@ -151,8 +151,8 @@ class Worker:
             "redis_error": self._redis_error,
             "store_error": self._recorder.error,
             "trip_s": max(self._runtime.database.trips.min_s, self._minute.trips.min_s),
-            "calling": list({batch.sweep_id for batch in self._call_batches() if batch.in_flight}),
-            "late_batches": [batch for runner in self._runners.values() for batch in runner.late_batches(started)],
+            "calling": list({group.sweep_id for group in self._call_groups() if group.in_flight}),
+            "late_groups": [group for runner in self._runners.values() for group in runner.late_groups(started)],
             "holds": as_json([hold for runner in self._runners.values() for hold in runner.holds(started)]),
             "accounts_version": self._accounts_version,
             "named": list(self._options.accounts),
@@ -200,11 +200,11 @@ class Worker:
                 self._redis_error = None
             except (redis.RedisError, OSError) as error:
                 self._redis_error = first_line(error)
-                self._recall([batch.id for batch in self._call_batches()])
+                self._recall([group.id for group in self._call_groups()])
             await asyncio.sleep(_REDIS_CHECK_S)
 
-    def _call_batches(self) -> list[CallBatch]:
-        return [batch for batch in self._recorder.held.values() if isinstance(batch, CallBatch)]
+    def _call_groups(self) -> list[CallGroup]:
+        return [group for group in self._recorder.held.values() if isinstance(group, CallGroup)]
 
     def _listen(self, busy_queues: Mapping[str, list[str]]) -> None:
         queues: dict[str, Callable[[], float]] = {}
@@ -230,39 +230,39 @@ class Worker:
             return
         has_key = not claim["settings"] or self._configure(claim["account"], *claim["settings"])
         if claim["unwanted"] or self._draining.is_set() or not has_key:
-            self._recorder.hold(HeldBatch(claim["id"], 0))
+            self._recorder.hold(HeldGroup(claim["id"], 0))
         elif claim["stage"] == "call":
-            batch, calls = read_calls(claim)
-            self._recorder.hold(batch)
-            self._runners[batch.account].accept(batch, calls)
+            group, calls = read_calls(claim)
+            self._recorder.hold(group)
+            self._runners[group.account].accept(group, calls)
         else:
-            held = HeldBatch(claim["id"], len(claim["jobs"]))
+            held = HeldGroup(claim["id"], len(claim["jobs"]))
             self._recorder.hold(held)
             task = self._stage_tasks[held.id] = self._tasks.create_task(self._run_stage(held, claim))
             task.add_done_callback(partial(self._close_stage, held))
             await asyncio.sleep(0)
 
-    async def _run_stage(self, batch: HeldBatch, claim: Row) -> None:
+    async def _run_stage(self, group: HeldGroup, claim: Row) -> None:
         stage = self._programs if claim["stage"] == "judge" else self._similarities
         try:
-            await stage.work(batch, claim)
+            await stage.work(group, claim)
         except* ServiceError:
             pass  # `_close_stage` hands back what is left
 
-    def _close_stage(self, batch: HeldBatch, _: asyncio.Task[None]) -> None:
-        """Hand back what a judging or similarity batch has left, since those stages cost nothing to repeat."""
-        del self._stage_tasks[batch.id]
-        if batch.remaining:
-            batch.remaining = 0
-            self._recorder.hold(batch)
+    def _close_stage(self, group: HeldGroup, _: asyncio.Task[None]) -> None:
+        """Hand back what a judging or similarity group has left, since those stages cost nothing to repeat."""
+        del self._stage_tasks[group.id]
+        if group.remaining:
+            group.remaining = 0
+            self._recorder.hold(group)
 
-    def _recall(self, batches: Collection[int]) -> None:
+    def _recall(self, groups: Collection[int]) -> None:
         held = self._recorder.held
-        recalled = [held[batch] for batch in batches if batch in held and held[batch].remaining]
-        for batch in recalled:
-            batch.recalled = True
-            if batch.id in self._stage_tasks:
-                self._stage_tasks[batch.id].cancel()
+        recalled = [held[group] for group in groups if group in held and held[group].remaining]
+        for group in recalled:
+            group.recalled = True
+            if group.id in self._stage_tasks:
+                self._stage_tasks[group.id].cancel()
         if recalled:
             for runner in self._runners.values():
                 runner.hand_back_recalled()

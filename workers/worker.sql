@@ -1,17 +1,17 @@
 -- name: heartbeat
--- Says that this worker lives, and asks which of the batches that it holds are still wanted of it.
--- A batch whose claim was committed but never heard of goes back on its queue.
+-- Says that this worker lives, and asks which of the groups that it holds are still wanted of it.
+-- A group whose claim was committed but never heard of goes back on its queue.
 with seen as (
     insert into workers (id, accounts, only_sweep, draining, sandbox_error, redis_error, store_error, trip_s, calling,
-                         late_batches, holds)
+                         late_groups, holds)
     values (%(worker)s, %(accounts)s::text[], %(only_sweep)s, %(draining)s, %(sandbox_error)s, %(redis_error)s,
-            %(store_error)s, %(trip_s)s, %(calling)s::integer[], %(late_batches)s::bigint[], %(holds)s::json)
+            %(store_error)s, %(trip_s)s, %(calling)s::integer[], %(late_groups)s::bigint[], %(holds)s::json)
     on conflict (id) do update
     set accounts = excluded.accounts, draining = excluded.draining, sandbox_error = excluded.sandbox_error,
         redis_error = excluded.redis_error, store_error = excluded.store_error, trip_s = excluded.trip_s,
-        calling = excluded.calling, late_batches = excluded.late_batches, holds = excluded.holds, seen_at = now()
+        calling = excluded.calling, late_groups = excluded.late_groups, holds = excluded.holds, seen_at = now()
 ), unheard_of as (
-    update batches set worker = null
+    update job_groups set worker = null
     where worker = %(worker)s and id <> all(%(held)s::bigint[]) and claimed_at < now() - interval '5 s'
 ), its_accounts as not materialized (
     select name, config, extract(epoch from updated_at) as updated_at from accounts
@@ -19,9 +19,10 @@ with seen as (
                else %(only_sweep)s::integer is null
                     or name in (select account from routes where sweep_id = %(only_sweep)s) end
 )
-select array(select id from batches where worker = %(worker)s and not recalled) as wanted,
+select array(select id from job_groups where worker = %(worker)s and not recalled) as wanted,
        (select json_object_agg(queue, models)
-        from (select queue, array_agg(distinct provider_model) as models from batches group by 1) as busy) as busy_queues,
+        from (select queue, array_agg(distinct provider_model) as models
+              from job_groups group by 1) as busy) as busy_queues,
        version as accounts_version,
        (select json_object_agg(name, json_build_array(updated_at, config::text)) from its_accounts
         where version <> %(accounts_version)s) as changed_accounts
@@ -30,24 +31,24 @@ from (select concat(count(*), ' ', sum(hashtext(name) + updated_at)) as version 
 -- name: leave
 with no_leases as (delete from leases where worker = %(worker)s),
      no_worker as (delete from workers where id = %(worker)s),
-     handed_back as (delete from batches where worker = %(worker)s returning id, jobs)
+     handed_back as (delete from job_groups where worker = %(worker)s returning id, jobs)
 select release_jobs(id, jobs, false) from handed_back;
 
 -- name: count_given_up
--- A draining worker has handed back every job that was not in flight, so what remains of its batches is.
+-- A draining worker has handed back every job that was not in flight, so what remains of its groups is.
 select count_lost_calls(sweep_id, model, account, 'worker', remaining, likely_call_usd(sweep_id, model, account))
-from batches
+from job_groups
 where worker = %(worker)s and stage = 'call' and id = any(%(held)s::bigint[])
 order by sweep_id, model, account;
 
 -- name: claim
--- No row for a batch that is gone or taken: its message was delivered twice, or is stale.
+-- No row for a group that is gone or taken: its message was delivered twice, or is stale.
 -- A sweep's file can be long, so it comes once, and only if the worker lacks that version of it.
 with claimed as (
-    update batches b set worker = %(worker)s, claimed_at = now()
-    from unnest(%(batches)s::bigint[], %(queues)s::text[]) as offered (id, queue)
-    where b.id = offered.id and b.queue = offered.queue and b.worker is null
-    returning b.*
+    update job_groups g set worker = %(worker)s, claimed_at = now()
+    from unnest(%(groups)s::bigint[], %(queues)s::text[]) as offered (id, queue)
+    where g.id = offered.id and g.queue = offered.queue and g.worker is null
+    returning g.*
 )
 select c.id, c.stage, c.queue, c.sweep_id, c.model, c.account, c.provider_model, c.probe,
        c.suspect or s.playground as urgent, r.tariff, r.tier_factors, r.address, c.funded_usd,
@@ -65,7 +66,7 @@ select c.id, c.stage, c.queue, c.sweep_id, c.model, c.account, c.provider_model,
                  and (p.until > now()) is not false)) as unwanted,
        (select json_agg(u) from setups u where u.sweep_id = c.sweep_id and u.model = c.model) as setups,
        array(select j.id from unnest(c.jobs) as listed (id) join jobs j using (id)
-             where c.stage <> 'call' and j.batch = c.id) as jobs,
+             where c.stage <> 'call' and j.group_id = c.id) as jobs,
        (select json_agg(json_build_array(j.id, j.setup, j.max_tokens, j.next_cap, j.answer_key, p.messages, m.kind,
                                          m.expected, t.given) order by listed.place)
         from unnest(c.jobs) with ordinality as listed (id, place)
@@ -73,7 +74,7 @@ select c.id, c.stage, c.queue, c.sweep_id, c.model, c.account, c.provider_model,
         join prompts p on p.id = j.prompt
         join samples m on m.id = j.sample
         join sample_texts t on t.sample = j.sample
-        where c.stage = 'call' and j.batch = c.id) as calls
+        where c.stage = 'call' and j.group_id = c.id) as calls
 from claimed c
 left join sweeps s on s.id = c.sweep_id
 left join routes r on (r.sweep_id, r.model, r.account, r.provider_model)
@@ -102,10 +103,10 @@ update lost_calls l
 set calls = greatest(0, l.calls - late.calls), unpriced = least(l.unpriced, greatest(0, l.calls - late.calls)),
     estimate_usd = l.estimate_usd * greatest(0, l.calls - late.calls) / l.calls
 from (select j.sweep_id, j.model, r.account, count(*) as calls
-      from json_to_recordset(%(rows)s::json) as r (id bigint, batch bigint, worker text, account text)
+      from json_to_recordset(%(rows)s::json) as r (id bigint, group_id bigint, worker text, account text)
       join jobs j using (id)
       where j.crashes > 0 and j.state in ('pending', 'queued')
-        and not exists (select from batches b where b.id = r.batch or b.id = j.batch and b.worker <> r.worker)
+        and not exists (select from job_groups g where g.id = r.group_id or g.id = j.group_id and g.worker <> r.worker)
       group by 1, 2, 3) as late
 where (l.sweep_id, l.model, l.account, l.cause) = (late.sweep_id, late.model, late.account, 'worker') and l.calls > 0;
 
@@ -118,7 +119,7 @@ with stored as (
     update jobs j
     set state = case when r.failure is not null then 'failed'
                      when r.outcome is not null and r.answer_key = j.answer_key then 'done' else 'replied' end,
-        batch = null, error = r.error, failure = r.failure, outcome = r.outcome, extracted = r.extracted,
+        group_id = null, error = r.error, failure = r.failure, outcome = r.outcome, extracted = r.extracted,
         reversed = r.reversed, truncated = r.truncated, cut_by = r.cut_by, account = r.account,
         provider_model = r.provider_model, address = r.address, backend = r.backend, attempts = r.attempts,
         latency_ms = r.latency_ms, input_tokens = r.input_tokens, output_tokens = r.output_tokens,
@@ -145,11 +146,12 @@ set (received_at, refused, finish_reason, response, reasoning, served_model)
 -- name: store_cuts
 -- A truncated reply that is not kept was paid for all the same. Its job waits to be asked again, with more room.
 update jobs j
-set state = 'pending', batch = null, next_cap = r.next_cap, cost_usd = coalesce(r.cost_usd + j.cost_usd, r.cost_usd, j.cost_usd),
+set state = 'pending', group_id = null, next_cap = r.next_cap,
+    cost_usd = coalesce(r.cost_usd + j.cost_usd, r.cost_usd, j.cost_usd),
     account = r.account, provider_model = r.provider_model
 from json_to_recordset(%(rows)s::json) as r (
-    id bigint, batch bigint, next_cap integer, cost_usd double precision, account text, provider_model text)
-where j.id = r.id and j.batch = r.batch and j.state = 'queued';
+    id bigint, group_id bigint, next_cap integer, cost_usd double precision, account text, provider_model text)
+where j.id = r.id and j.group_id = r.group_id and j.state = 'queued';
 
 -- name: store_ceilings
 update routes r set ceiling_usd = needed.usd
@@ -159,27 +161,27 @@ from (select sweep, model, account, max(usd) as usd
 where (r.sweep_id, r.model, r.account) = (needed.sweep, needed.model, needed.account) and r.ceiling_usd < needed.usd;
 
 -- name: store_failures
--- A job that an account rejects after it was stopped or parked for doing so is handed back with its batch.
+-- A job that an account rejects after it was stopped or parked for doing so is handed back with its group.
 update jobs j
-set state = 'failed', batch = null, error = r.error, failure = r.failure, attempts = r.attempts, account = r.account,
+set state = 'failed', group_id = null, error = r.error, failure = r.failure, attempts = r.attempts, account = r.account,
     provider_model = r.provider_model
 from json_to_recordset(%(rows)s::json) as r (
-    id bigint, batch bigint, error text, failure text, attempts smallint, account text, provider_model text)
-where j.id = r.id and j.batch = r.batch and j.state = 'queued'
+    id bigint, group_id bigint, error text, failure text, attempts smallint, account text, provider_model text)
+where j.id = r.id and j.group_id = r.group_id and j.state = 'queued'
   and not exists (select from halts h where (h.sweep_id, h.model, h.account) = (j.sweep_id, j.model, r.account))
   and not exists (select from parks p
                   where (p.account, p.provider_model, p.kind) = (r.account, r.provider_model, 'refused')
                     and (p.until > now()) is not false);
 
 -- name: store_releases
-select release_jobs(batch, array_agg(id), false)
-from json_to_recordset(%(rows)s::json) as r (id bigint, batch bigint) group by batch;
+select release_jobs(group_id, array_agg(id), false)
+from json_to_recordset(%(rows)s::json) as r (id bigint, group_id bigint) group by group_id;
 
 -- name: store_similarities
 update jobs j
-set similarity = 'done', batch = null, sbert = r.sbert, sts_roberta = r.sts_roberta, rouge2 = r.rouge2
-from json_to_recordset(%(rows)s::json) as r (id bigint, batch bigint, sbert real, sts_roberta real, rouge2 real)
-where j.id = r.id and j.batch = r.batch and j.similarity = 'queued';
+set similarity = 'done', group_id = null, sbert = r.sbert, sts_roberta = r.sts_roberta, rouge2 = r.rouge2
+from json_to_recordset(%(rows)s::json) as r (id bigint, group_id bigint, sbert real, sts_roberta real, rouge2 real)
+where j.id = r.id and j.group_id = r.group_id and j.similarity = 'queued';
 
 -- name: store_unavailable_metrics
 insert into unavailable_metrics
@@ -238,7 +240,7 @@ with refusals as (
 ), reopened as (
     update jobs j set state = 'pending', error = null, failure = null, attempts = 0, account = null, provider_model = null
     from refusals r, sweeps s
-    where s.id = any(array(select sweep_id from batches union select sweep from refusals)) and not s.playground
+    where s.id = any(array(select sweep_id from job_groups union select sweep from refusals)) and not s.playground
       and exists (select from tallies t where t.sweep_id = s.id and t.failed > 0)
       and (j.sweep_id, j.generation, j.state) = (s.id, s.generation, 'failed')
       and (j.account, j.provider_model) = (r.account, r.provider_model)
@@ -251,15 +253,15 @@ where (p.account, p.provider_model, p.kind) = (r.account, r.provider_model, 'ref
                     and j.state in ('replied', 'judging', 'done', 'unscored'));
 
 -- name: store_remaining
--- A batch with nothing left is closed, and gives back any job that no row above has moved on.
+-- A group with nothing left is closed, and gives back any job that no row above has moved on.
 with counts as (select * from json_to_recordset(%(rows)s::json) as r (id bigint, remaining integer)),
 open as (
-    update batches b set remaining = c.remaining from counts c
-    where b.id = c.id and b.worker = %(worker)s and c.remaining > 0
+    update job_groups g set remaining = c.remaining from counts c
+    where g.id = c.id and g.worker = %(worker)s and c.remaining > 0
 ), closed as (
-    delete from batches b using counts c
-    where b.id = c.id and b.worker = %(worker)s and c.remaining <= 0
-    returning b.id, b.jobs
+    delete from job_groups g using counts c
+    where g.id = c.id and g.worker = %(worker)s and c.remaining <= 0
+    returning g.id, g.jobs
 )
 select release_jobs(id, jobs, false) from closed;
 

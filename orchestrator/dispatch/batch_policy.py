@@ -35,7 +35,7 @@ def next_order(snapshot: Snapshot, lane: Lane, route: RouteSnapshot) -> BatchOrd
     size = own_limits.batch_lines or account.limits.batch_lines or DEFAULT_LINES
     if caps:
         size = min(size, caps.lines)
-    taken = lane.submitted + _in_live_batches(snapshot, lane)
+    taken = lane.submitted + _in_live_groups(snapshot, lane)
     wanted = min(size, lane.unreplied - taken)
     lines = min(wanted, lane.funded - taken)
     if caps and caps.queued_lines:
@@ -61,9 +61,9 @@ def waits_for_batches(snapshot: Snapshot, lane: Lane) -> bool:
     return bool(routes) and all(route.batch and not next_order(snapshot, lane, route) for route in routes)
 
 
-def _in_live_batches(snapshot: Snapshot, lane: Lane) -> int:
-    calls = [batch for batch in snapshot.batches if batch.stage == "call"]
-    return sum(batch.remaining for batch in calls if (batch.sweep_id, batch.model) == (lane.sweep_id, lane.model))
+def _in_live_groups(snapshot: Snapshot, lane: Lane) -> int:
+    calls = [group for group in snapshot.groups if group.stage == "call"]
+    return sum(group.remaining for group in calls if (group.sweep_id, group.model) == (lane.sweep_id, lane.model))
 
 
 def _room(limit: int | None, queued: list[ProviderBatch]) -> float:

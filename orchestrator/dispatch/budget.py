@@ -22,7 +22,7 @@ class _LaneCosts:
 
     total: int
     ended: int
-    begun: int  # ended, or in a batch
+    begun: int  # ended, or in a group
     mean_usd: float  # 0 before its first reply
     most_usd: float
     is_guess: bool  # nothing limits its replies, and none has come yet
@@ -60,13 +60,13 @@ def apply_budget(sweep: SweepSnapshot, snapshot: Snapshot) -> None:
 def _jobs_out(sweep: SweepSnapshot, snapshot: Snapshot) -> tuple[Counter[str | None], int]:
     current: Counter[str | None] = Counter()
     older = 0
-    for batch in snapshot.batches:
-        if batch.stage != "call" or batch.sweep_id != sweep.id:
+    for group in snapshot.groups:
+        if group.stage != "call" or group.sweep_id != sweep.id:
             continue
-        if batch.generation == sweep.generation:
-            current[batch.model] += batch.remaining
+        if group.generation == sweep.generation:
+            current[group.model] += group.remaining
         else:
-            older += batch.remaining
+            older += group.remaining
     current.update({lane.model: lane.submitted for lane in sweep.lanes})
     older += sum(batch.remaining for batch in snapshot.provider_batches if batch.sweep_id == sweep.id)
     older -= sum(lane.submitted for lane in sweep.lanes)

@@ -1,4 +1,4 @@
-"""How much work to keep on its way to each account, and in batches of what size. Part of the pure policy."""
+"""How much work to keep on its way to each account, and in groups of what size. Part of the pure policy."""
 
 import math
 from collections import Counter, defaultdict
@@ -9,11 +9,11 @@ from orchestrator.dispatch.supply import Supply
 
 BUFFER_S = 1.5  # of work that waits behind an account's calls in flight
 MAX_BUFFER_JOBS = 8000
-MAX_BATCH_JOBS = 256
+MAX_GROUP_JOBS = 256
 _TRIPS_TO_REFILL = 16  # from a reply's commit, through the feeder's step, to a worker's claim
 _MIN_BUFFER_JOBS = 2
-_BUFFERED_BATCHES_PER_WORKER = 4
-_BATCHES_A_SECOND = 60  # over all accounts: each costs about as much as a few jobs
+_BUFFERED_GROUPS_PER_WORKER = 4
+_GROUPS_A_SECOND = 60  # over all accounts: each costs about as much as a few jobs
 _SMALL_CALL_TOKENS = 200  # turns a limit on tokens into the most calls that it is likely to allow
 _RATE_MEMORY_S = 1.0
 _LEAST_RATE = 0.01
@@ -28,7 +28,7 @@ class Buffers:
     def __init__(self) -> None:
         self._turns = count()
         self._last_turn: dict[tuple[object, ...], int] = {}  # whoever was served longest ago is served next
-        self._outstanding: Counter[AccountModel] = Counter()  # jobs in batches
+        self._outstanding: Counter[AccountModel] = Counter()  # jobs in groups
         self._rates: dict[AccountModel, float] = {}  # jobs finished a second
         self._measured_at = 0.0
 
@@ -37,9 +37,9 @@ class Buffers:
         if not snapshot.sweeps:
             self._last_turn.clear()
         outstanding: Counter[AccountModel] = Counter()
-        for batch in snapshot.batches:
-            if not batch.recalled and batch.account in snapshot.accounts and batch.provider_model:
-                outstanding[batch.account, batch.provider_model] += batch.remaining
+        for group in snapshot.groups:
+            if not group.recalled and group.account in snapshot.accounts and group.provider_model:
+                outstanding[group.account, group.provider_model] += group.remaining
         elapsed = max(now - self._measured_at, 0.001)
         weight = 1 - math.exp(-elapsed / (_RATE_MEMORY_S + 4 * snapshot.furthest_trip_s))
         rates = {}
@@ -53,7 +53,7 @@ class Buffers:
         self._outstanding, self._rates, self._measured_at = outstanding, rates, now
 
     def fill(self, snapshot: Snapshot, routes: list[RouteSnapshot], idle: set[str], supply: Supply) -> None:
-        """Order batches for each buffer. Idle accounts choose first, and then the quickest."""
+        """Order groups for each buffer. Idle accounts choose first, and then the quickest."""
         routes_of: dict[Pool, list[RouteSnapshot]] = defaultdict(list)
         for route in routes:
             routes_of[_pool(snapshot, route.account, route.provider_model)].append(route)
@@ -63,7 +63,7 @@ class Buffers:
         outstanding: Counter[Pool] = Counter()
         for key, jobs in self._outstanding.items():
             outstanding[_pool(snapshot, *key)] += jobs
-        least_batch_jobs = sum(rates.values()) / _BATCHES_A_SECOND
+        least_group_jobs = sum(rates.values()) / _GROUPS_A_SECOND
         shares = _shares_of_the_rest(routes_of, rates, supply)
         for pool in sorted(routes_of, key=lambda pool: (pool[0] not in idle, -rates[pool])):
             account, _ = pool
@@ -76,23 +76,23 @@ class Buffers:
             missing = min(in_flight + buffer_jobs - outstanding[pool], most_jobs)
             if missing > 0:
                 workers = sum(account in worker.accounts for worker in snapshot.workers)
-                even_share = near_jobs / (_BUFFERED_BATCHES_PER_WORKER * workers)
-                smallest_worth_sending = min(least_batch_jobs, 2 * near_jobs)
-                batch_jobs = min(max(even_share, smallest_worth_sending, 1), MAX_BATCH_JOBS, most_jobs)
-                self._top_up(routes_of[pool], missing, int(batch_jobs), supply)
+                even_share = near_jobs / (_BUFFERED_GROUPS_PER_WORKER * workers)
+                smallest_worth_sending = min(least_group_jobs, 2 * near_jobs)
+                group_jobs = min(max(even_share, smallest_worth_sending, 1), MAX_GROUP_JOBS, most_jobs)
+                self._top_up(routes_of[pool], missing, int(group_jobs), supply)
 
-    def _top_up(self, routes: list[RouteSnapshot], missing: float, batch_jobs: int, supply: Supply) -> None:
+    def _top_up(self, routes: list[RouteSnapshot], missing: float, group_jobs: int, supply: Supply) -> None:
         """Order `missing` jobs. Sweeps take turns, and so do the models within a sweep."""
         while routes and missing > 0:
             route = min(routes, key=self._last_turns)
-            taken = supply.take(route, batch_jobs)
+            taken = supply.take(route, group_jobs)
             missing -= taken
             if taken:
                 self._outstanding[route.account, route.provider_model] += taken
                 turn = next(self._turns)
                 self._last_turn[route.account, route.sweep_id] = turn
                 self._last_turn[route.account, route.sweep_id, route.model] = turn
-            if taken < batch_jobs:
+            if taken < group_jobs:
                 routes.remove(route)
 
     def _last_turns(self, route: RouteSnapshot) -> tuple[int, int]:

@@ -32,7 +32,7 @@ _LONGEST_STEP_S = 0.5
 _SHARE_OF_A_CORE = 0.04  # with thousands of routes a step costs more, so there are fewer
 _UPKEEP_S = 1.0
 _REPUBLISH_S = 10.0
-_TRIPS_BEFORE_REPUBLISHING = 20  # a far worker's batches wait longer on their queue
+_TRIPS_BEFORE_REPUBLISHING = 20  # a far worker's groups wait longer on their queue
 _STAND_BACK_S = 5.0
 _FROM_THE_START = -1
 _SQL = load_queries(Path(__file__).with_suffix(".sql"))
@@ -84,7 +84,7 @@ def _wait_for_the_lead(db: Connection, stop: threading.Event) -> None:
 
 
 class Feeder:
-    """A step is at most three round trips, however many batches it makes, and two more with its upkeep."""
+    """A step is at most three round trips, however many groups it makes, and two more with its upkeep."""
 
     def __init__(
         self, db: Connection, client: redis.Redis, trips: RoundTrips, steering: Steering, refitting: Refitting
@@ -114,22 +114,22 @@ class Feeder:
         plan_a_batch(self._db, snapshot, self._policy.batch_routes)
 
     def _carry_out(self, decision: Decision) -> list[tuple[str, int]]:
-        """Recall and make the batches that the policy decided on. Returns the queue and id of each new one."""
-        recalled = [batch.id for batch in decision.recalls if not (batch.claimed and batch.recalled)]
+        """Recall and make the groups that the policy decided on. Returns the queue and id of each new one."""
+        recalled = [group.id for group in decision.recalls if not (group.claimed and group.recalled)]
         if not recalled and not decision.orders:
             return []
         with self._db.pipeline():
             if recalled:
-                self._db.execute(_SQL["recall"], {"batches": recalled})
+                self._db.execute(_SQL["recall"], {"groups": recalled})
                 self._cursors.clear()
             sent = [(order, self._db.execute(*self._statement_for(order))) for order in decision.orders]
         made, ran_short = [], set()
         for order, cursor in sent:
-            batch = cursor.fetchone()
-            if batch:
-                made.append((_queue_of(order), batch["id"]))
-                self._cursors[_scan_of(order)] = batch["last_position"]
-            if not batch or batch["jobs"] < order.jobs:
+            group = cursor.fetchone()
+            if group:
+                made.append((_queue_of(order), group["id"]))
+                self._cursors[_scan_of(order)] = group["last_position"]
+            if not group or group["jobs"] < order.jobs:
                 ran_short.add(_scan_of(order))
         for scan in ran_short:
             self._cursors.pop(scan, None)  # jobs that were handed back lie behind the cursor
@@ -141,7 +141,7 @@ class Feeder:
         cursor = self._cursors.get(_scan_of(order), _FROM_THE_START)
         if order.earliest:
             cursor = _FROM_THE_START
-        return _SQL["make_batch"].replace("CHOICE", _SQL[choice]), {
+        return _SQL["make_group"].replace("CHOICE", _SQL[choice]), {
             "stage": order.stage,
             "queue": _queue_of(order),
             "sweep": order.sweep.id,
@@ -157,17 +157,17 @@ class Feeder:
             "funded_usd": route.ceiling_usd if route and order.sweep.budget_usd is not None else None,
         }
 
-    def _publish(self, batches: list[tuple[str, int]]) -> None:
-        self._queues.publish(batches)
-        self._published_at |= dict.fromkeys([batch for _, batch in batches], time.monotonic())
+    def _publish(self, groups: list[tuple[str, int]]) -> None:
+        self._queues.publish(groups)
+        self._published_at |= dict.fromkeys([group for _, group in groups], time.monotonic())
 
     def _upkeep(self, snapshot: Snapshot, now: float) -> None:
         if self._restore_limits():
             self._published_at.clear()
-        unclaimed = [batch for batch in snapshot.batches if not batch.claimed]
-        self._published_at = {batch.id: self._published_at.get(batch.id, -math.inf) for batch in unclaimed}
+        unclaimed = [group for group in snapshot.groups if not group.claimed]
+        self._published_at = {group.id: self._published_at.get(group.id, -math.inf) for group in unclaimed}
         lost_before = now - _REPUBLISH_S - _TRIPS_BEFORE_REPUBLISHING * snapshot.furthest_trip_s
-        self._publish([(batch.queue, batch.id) for batch in unclaimed if self._published_at[batch.id] < lost_before])
+        self._publish([(group.queue, group.id) for group in unclaimed if self._published_at[group.id] < lost_before])
         with self._db.pipeline():
             end_frozen_sessions(self._db)
             reaping = self._reaper.send(self._db, now, snapshot.furthest_trip_s)

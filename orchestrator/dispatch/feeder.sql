@@ -24,32 +24,32 @@ where sweep_id = %(sweep)s and generation = %(generation)s and state = 'done' an
   and id > %(after)s
 order by id
 
--- name: make_batch
+-- name: make_group
 -- One of the four queries above goes in place of the word in capitals.
 with chosen as materialized (CHOICE limit %(jobs)s),
-batch as materialized (select nextval('batches_id_seq') as id),
+new_group as materialized (select nextval('job_groups_id_seq') as id),
 marked as (
     update jobs j
-    set batch = (select id from batch),
+    set group_id = (select id from new_group),
         state = case %(stage)s::text when 'call' then 'queued' when 'judge' then 'judging' else j.state end,
         similarity = case %(stage)s::text when 'similarity' then 'queued' else j.similarity end
     from chosen c where j.id = c.id and j.state = c.state
     returning j.id, c.position
 )
-insert into batches (id, stage, queue, sweep_id, generation, model, account, provider_model, probe, suspect, jobs,
+insert into job_groups (id, stage, queue, sweep_id, generation, model, account, provider_model, probe, suspect, jobs,
                      remaining, funded_usd)
 overriding system value
-select (select id from batch), %(stage)s, %(queue)s, %(sweep)s, %(generation)s, %(model)s, %(account)s,
+select (select id from new_group), %(stage)s, %(queue)s, %(sweep)s, %(generation)s, %(model)s, %(account)s,
        %(provider_model)s, %(probe)s, %(suspect)s, array_agg(id order by position), count(*), %(funded_usd)s
 from marked having count(*) > 0
 returning id, remaining as jobs, (select max(position) from chosen) as last_position;
 
 -- name: recall
--- A batch that no worker has claimed is undone; a claimed one is for its worker to hand back.
+-- A group that no worker has claimed is undone; a claimed one is for its worker to hand back.
 with asked_back as (
-    update batches set recalled = true where id = any(%(batches)s) and worker is not null and not recalled
+    update job_groups set recalled = true where id = any(%(groups)s) and worker is not null and not recalled
 ), undone as (
-    delete from batches where id = any(%(batches)s) and worker is null returning id, jobs
+    delete from job_groups where id = any(%(groups)s) and worker is null returning id, jobs
 )
 select release_jobs(id, jobs, false) from undone;
 

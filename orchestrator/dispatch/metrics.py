@@ -147,8 +147,8 @@ def _add_queues(gauges: _Gauges, snapshot: Snapshot, accounts: list[str]) -> Non
     queues = [("call", account) for account in accounts]
     queues += [(stage, "") for stage in get_args(Stage) if stage != "call"]
     jobs = {(*queue, state): 0 for queue in queues for state in ("queued", "held")}
-    for batch in snapshot.batches:
-        key = (batch.stage, batch.account or "", "held" if batch.claimed else "queued")
-        jobs[key] = jobs.get(key, 0) + batch.remaining
+    for group in snapshot.groups:
+        key = (group.stage, group.account or "", "held" if group.claimed else "queued")
+        jobs[key] = jobs.get(key, 0) + group.remaining
     for (stage, account, state), count in jobs.items():
         gauges.set("queue_jobs", count, stage=stage, account=account, state=state)

@@ -9,7 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from orchestrator.dispatch.buffers import Buffers
-from orchestrator.dispatch.snapshot import Batch, Lane, RouteSnapshot, Snapshot, Stage, SweepSnapshot
+from orchestrator.dispatch.snapshot import JobGroup, Lane, RouteSnapshot, Snapshot, Stage, SweepSnapshot
 from orchestrator.dispatch.supply import Order, Supply
 
 WORKER_GRACE_S = 15  # an account whose worker is restarting is not yet given up for a fallback
@@ -19,8 +19,8 @@ TRIPS_BEFORE_LATE = 10
 
 class _LaterStage(NamedTuple):
     name: Stage
-    batch_jobs: int
-    batches_per_worker: int
+    group_jobs: int
+    groups_per_worker: int
     jobs_in: Callable[[Lane], int]
 
 
@@ -33,7 +33,7 @@ OpenRoutes = list[tuple[Lane, RouteSnapshot]]
 
 
 class Decision(NamedTuple):
-    recalls: list[Batch]
+    recalls: list[JobGroup]
     orders: list[Order]
 
 
@@ -54,7 +54,7 @@ class Policy:
         open_routes = [(lane, route) for lane, route in open_routes if not route.batch]
         self._buffers.measure(snapshot, now)
         supply = Supply(snapshot)
-        late = self._late_batches(snapshot, now)
+        late = self._late_groups(snapshot, now)
         idle = _idle_routes(snapshot, open_routes, late)
         recalls = _unwanted(snapshot, open_routes) + _wanted_elsewhere(late, idle, supply)
         self._order_calls(snapshot, open_routes, {route.account for route in idle}, supply)
@@ -82,15 +82,15 @@ class Policy:
         self._workerless_since = workerless_since
         return open_routes
 
-    def _late_batches(self, snapshot: Snapshot, now: float) -> list[Batch]:
-        """The batches whose jobs have long waited for their first call, on a queue or in a worker."""
-        calls = [batch for batch in snapshot.batches if batch.stage == "call" and not batch.probe]
-        unclaimed = [batch.id for batch in calls if not batch.claimed]
-        self._unclaimed_since = {batch: self._unclaimed_since.get(batch, now) for batch in unclaimed}
+    def _late_groups(self, snapshot: Snapshot, now: float) -> list[JobGroup]:
+        """The groups whose jobs have long waited for their first call, on a queue or in a worker."""
+        calls = [group for group in snapshot.groups if group.stage == "call" and not group.probe]
+        unclaimed = [group.id for group in calls if not group.claimed]
+        self._unclaimed_since = {group: self._unclaimed_since.get(group, now) for group in unclaimed}
         patience_s = LATE_S + TRIPS_BEFORE_LATE * snapshot.furthest_trip_s
-        late = {batch for batch, since in self._unclaimed_since.items() if now - since >= patience_s}
-        late.update(*(worker.late_batches for worker in snapshot.workers))
-        return [batch for batch in calls if batch.id in late]
+        late = {group for group, since in self._unclaimed_since.items() if now - since >= patience_s}
+        late.update(*(worker.late_groups for worker in snapshot.workers))
+        return [group for group in calls if group.id in late]
 
     def _order_calls(self, snapshot: Snapshot, open_routes: OpenRoutes, idle: set[str], supply: Supply) -> None:
         to_fill = []
@@ -108,17 +108,17 @@ class Policy:
     def _later_stages(self, snapshot: Snapshot) -> Iterator[Order]:
         for stage in _LATER_STAGES:
             out: Counter[int] = Counter()
-            for batch in snapshot.batches:
-                if batch.stage == stage.name:
-                    out[batch.sweep_id] += batch.remaining
-            room = stage.batches_per_worker * stage.batch_jobs * len(snapshot.workers) - out.total()
+            for group in snapshot.groups:
+                if group.stage == stage.name:
+                    out[group.sweep_id] += group.remaining
+            room = stage.groups_per_worker * stage.group_jobs * len(snapshot.workers) - out.total()
             for sweep in sorted(snapshot.sweeps.values(), key=lambda s: self._last_turn.get((stage.name, s.id), -1)):
                 waiting = sum(map(stage.jobs_in, sweep.lanes)) - out[sweep.id]
                 while room > 0 and waiting > 0 and snapshot.workers_for(sweep):
-                    yield Order(stage.name, sweep, min(stage.batch_jobs, waiting))
+                    yield Order(stage.name, sweep, min(stage.group_jobs, waiting))
                     self._last_turn[stage.name, sweep.id] = next(self._turns)
-                    room -= stage.batch_jobs
-                    waiting -= stage.batch_jobs
+                    room -= stage.group_jobs
+                    waiting -= stage.group_jobs
 
 
 def _lanes_that_want_calls(snapshot: Snapshot) -> Iterator[tuple[SweepSnapshot, Lane]]:
@@ -135,27 +135,27 @@ def _is_in_doubt(route: RouteSnapshot, snapshot: Snapshot) -> bool:
     return snapshot.park_of(route) is not None or (hold is not None and hold.kind == "shut_out")
 
 
-def _unwanted(snapshot: Snapshot, open_routes: OpenRoutes) -> list[Batch]:
+def _unwanted(snapshot: Snapshot, open_routes: OpenRoutes) -> list[JobGroup]:
     routes = {(r.sweep_id, r.model, r.account, r.provider_model): r for _, r in open_routes}
 
-    def is_wanted(batch: Batch) -> bool:
-        sweep = snapshot.sweeps.get(batch.sweep_id)
-        if sweep is None or sweep.generation != batch.generation:
+    def is_wanted(group: JobGroup) -> bool:
+        sweep = snapshot.sweeps.get(group.sweep_id)
+        if sweep is None or sweep.generation != group.generation:
             return False
-        if batch.stage != "call":
+        if group.stage != "call":
             return bool(snapshot.workers_for(sweep))
-        route = routes.get((batch.sweep_id, batch.model or "", batch.account or "", batch.provider_model or ""))
-        return route is not None and (batch.probe or not snapshot.park_of(route))
+        route = routes.get((group.sweep_id, group.model or "", group.account or "", group.provider_model or ""))
+        return route is not None and (group.probe or not snapshot.park_of(route))
 
-    return [batch for batch in snapshot.batches if not is_wanted(batch)]
+    return [group for group in snapshot.groups if not is_wanted(group)]
 
 
-def _idle_routes(snapshot: Snapshot, open_routes: OpenRoutes, late: list[Batch]) -> list[RouteSnapshot]:
+def _idle_routes(snapshot: Snapshot, open_routes: OpenRoutes, late: list[JobGroup]) -> list[RouteSnapshot]:
     """The routes that could begin a call at once."""
     jobs: Counter[str | None] = Counter()
-    for batch in snapshot.batches:
-        jobs[batch.account] += batch.remaining
-    behind = {(batch.account, batch.provider_model) for batch in late}
+    for group in snapshot.groups:
+        jobs[group.account] += group.remaining
+    behind = {(group.account, group.provider_model) for group in late}
     return [
         route
         for _, route in open_routes
@@ -166,7 +166,7 @@ def _idle_routes(snapshot: Snapshot, open_routes: OpenRoutes, late: list[Batch])
     ]
 
 
-def _wanted_elsewhere(late: list[Batch], idle: list[RouteSnapshot], supply: Supply) -> list[Batch]:
-    """Late batches are taken back once another account that serves their model can get no other jobs."""
+def _wanted_elsewhere(late: list[JobGroup], idle: list[RouteSnapshot], supply: Supply) -> list[JobGroup]:
+    """Late groups are taken back once another account that serves their model can get no other jobs."""
     starved = {(route.sweep_id, route.model) for route in idle if supply.is_used_up(route)}
-    return [batch for batch in late if (batch.sweep_id, batch.model) in starved]
+    return [group for group in late if (group.sweep_id, group.model) in starved]

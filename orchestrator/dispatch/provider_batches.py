@@ -1,6 +1,6 @@
 """The feeder's part in providers' batches: it sets their jobs aside. Workers submit and collect them.
 
-Such jobs are `queued`, but in no row of `batches`, so they are neither reaped nor recalled.
+Such jobs are `queued`, but in no row of `job_groups`, so they are neither reaped nor recalled.
 """
 
 import math

@@ -18,13 +18,13 @@ with route as (
     from next_jobs j, lateral (select octet_length(messages::text) / 3 as tokens from prompts where id = j.prompt) as p
     window in_turn as (order by position, id)
 ), batch as materialized (
-    select nextval('batches_id_seq') as id from route
+    select nextval('job_groups_id_seq') as id from route
 ), marked as (
-    update jobs j set state = 'queued', batch = b.id
+    update jobs j set state = 'queued', group_id = b.id
     from counted c, batch b
     where j.id = c.id and j.state = 'pending'
       and ((running > %(tokens)s::bigint) is not true or place = 1 and %(first_line_always)s)
-    returning j.batch, j.id, j.max_tokens, c.tokens
+    returning j.group_id as batch, j.id, j.max_tokens, c.tokens
 ), listed as (
     insert into provider_batch_lines (batch, job, max_tokens, tokens) select * from marked
 )

@@ -1,4 +1,4 @@
-"""The Dramatiq queues on Redis. A message holds the id of a batch, and nothing that Postgres does not also know."""
+"""The Dramatiq queues on Redis. A message holds the id of a group, and nothing that Postgres does not also know."""
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -49,11 +49,11 @@ class Queues:
         )
         self._threads = ThreadPoolExecutor(_TRIPS_AT_ONCE, "queues")
 
-    def publish(self, batches: Iterable[tuple[str, int]]) -> None:
-        """Publish each batch id on its queue."""
+    def publish(self, groups: Iterable[tuple[str, int]]) -> None:
+        """Publish each group id on its queue."""
         messages: list[Message[object]] = [
-            Message(queue_name=queue, actor_name="take_batch", args=(batch,), kwargs={}, options={})
-            for queue, batch in batches
+            Message(queue_name=queue, actor_name="take_group", args=(group,), kwargs={}, options={})
+            for queue, group in groups
         ]
         list(self._threads.map(self._broker.enqueue, messages))
 
@@ -65,7 +65,7 @@ class Queues:
             raise redis.ConnectionError(str(error)) from None
 
     def acknowledge(self, messages: Iterable[MessageProxy]) -> None:
-        """Does not wait. A message that is not acknowledged may come again, and then finds its batch taken."""
+        """Does not wait. A message that is not acknowledged may come again, and then finds its group taken."""
         for message in messages:
             self._threads.submit(self._broker.consume(message.queue_name).ack, message)
 

@@ -40,7 +40,7 @@ def reasons_for_quiet(sweep: SweepSnapshot, snapshot: Snapshot) -> list[Wait]:
 
 
 def _of_lane(sweep: SweepSnapshot, lane: Lane, snapshot: Snapshot) -> Iterator[Wait]:
-    held_stages = {batch.stage for batch in snapshot.batches if batch.claimed}
+    held_stages = {group.stage for group in snapshot.groups if group.claimed}
     if lane.unjudged and "judge" in held_stages:
         yield Wait("judging", "Replies are being judged. A program may run up to its time-out.")
     if lane.unmeasured and "similarity" in held_stages:
@@ -51,8 +51,8 @@ def _of_lane(sweep: SweepSnapshot, lane: Lane, snapshot: Snapshot) -> Iterator[W
         if not snapshot.is_closed(route):
             yield from _of_route(sweep, route, snapshot)
     unserved = [route for route in lane.routes if not route.fallback and not snapshot.workers_for(sweep, route.account)]
-    has_batches = any((batch.sweep_id, batch.model) == (sweep.id, lane.model) for batch in snapshot.batches)
-    if unserved and not has_batches and any(route.fallback for route in lane.routes):
+    has_groups = any((group.sweep_id, group.model) == (sweep.id, lane.model) for group in snapshot.groups)
+    if unserved and not has_groups and any(route.fallback for route in lane.routes):
         message = f"A fallback takes over once account {unserved[0].account} has had no worker for {WORKER_GRACE_S} s."
         yield Wait("starting", message)
 

@@ -13,7 +13,7 @@ where application_name in (%(name)s, %(steering)s) and datname = current_databas
 -- What was stamped before the clock stepped back would otherwise last that much longer.
 with ahead as (select clock_timestamp() + interval '2 s' as at),
 of_workers as (update workers set seen_at = now() from ahead where seen_at > at),
-of_batches as (update batches set claimed_at = now() from ahead where claimed_at > at),
+of_groups as (update job_groups set claimed_at = now() from ahead where claimed_at > at),
 of_accounts as (update accounts set busy_at = now() from ahead where busy_at > at)
 update parks set until = until - (parked_at - now()), parked_at = now() from ahead where parked_at > at;
 
@@ -28,10 +28,10 @@ dead as (
     where (w.id, w.seen_at) = (watched.id, watched.seen_at) and w.seen_at < now() - interval '10 s'
     returning w.id
 ), orphaned as (
-    delete from batches b using up
+    delete from job_groups g using up
     where worker in (select id from dead)
        or claimed_at < now() - interval '5 s' and worker not in (select id from workers)
-    returning b.*
+    returning g.*
 ), lapsed as (
     delete from leases
     where worker in (select id from dead) or expires_at < now() and worker not in (select id from workers)

@@ -45,7 +45,7 @@ class Lane:
     cost_usd: float
     jobs_per_s: float | None
     suspect_crashes: int | None  # the most worker deaths that any of its suspects has seen
-    suspects: int = 0  # jobs that two workers have died with, and that are in no batch
+    suspects: int = 0  # jobs that two workers have died with, and that are in no group
     routes: list[RouteSnapshot] = field(default_factory=list)
     funded: float = math.inf  # of its jobs without a reply, how many the budget allows; see budget.py
     submitted: int = 0  # of its jobs without a reply, those in providers' batches
@@ -114,7 +114,7 @@ class WorkerSnapshot:
     trip_s: float = 0.0  # to Postgres or Redis, whichever is further
     age_s: float = math.inf
     calling: list[int] = field(default_factory=list)  # sweeps for which it has calls in flight
-    late_batches: list[int] = field(default_factory=list)
+    late_groups: list[int] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -132,7 +132,7 @@ class DailyUse:
 
 
 @dataclass(slots=True)
-class Batch:
+class JobGroup:
     id: int
     stage: Stage
     queue: str
@@ -191,7 +191,7 @@ class Snapshot:
     workers: list[WorkerSnapshot]
     traffic: dict[str, Traffic]
     used_today: dict[str, list[DailyUse]]  # by account; only for named sweeps
-    batches: list[Batch]
+    groups: list[JobGroup]
     provider_batches: list[ProviderBatch] = field(default_factory=list)  # all open ones, and named sweeps' others
     holds: dict[tuple[str, str], Hold] = field(default_factory=dict)
     furthest_trip_s: float = 0.0

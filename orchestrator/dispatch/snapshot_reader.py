@@ -6,9 +6,9 @@ from pathlib import Path
 
 from orchestrator.dispatch.budget import apply_budget
 from orchestrator.dispatch.snapshot import (
-    Batch,
     DailyUse,
     Hold,
+    JobGroup,
     Lane,
     Park,
     ProviderBatch,
@@ -55,7 +55,7 @@ def read_snapshot(db: Connection, names: Sequence[str] | None = None) -> Snapsho
         traffic={each["account"]: Traffic(**each) for each in row["traffic"] or ()},
         used_today=used_today,
         has_stale_horizons=row["has_stale_horizons"],
-        batches=[Batch(**each) for each in row["batches"] or ()],
+        groups=[JobGroup(**each) for each in row["groups"] or ()],
         provider_batches=[ProviderBatch(**each) for each in row["provider_batches"] or ()],
     )
     for batch in snapshot.provider_batches:

@@ -76,7 +76,7 @@ select
         select account, provider_model, kind, reason, until, (until > now()) is not false as holds from parks
     ) as x) as parks,
     (select json_agg(x) from (
-        select accounts, only_sweep, sandbox_error, redis_error, store_error, trip_s, calling, late_batches, holds,
+        select accounts, only_sweep, sandbox_error, redis_error, store_error, trip_s, calling, late_groups, holds,
                extract(epoch from now() - started_at) as age_s
         from workers
         where seen_at > now() - interval '10 s' and not draining
@@ -92,8 +92,8 @@ select
     (select json_agg(x order by id) from (
         select id, stage, queue, sweep_id, generation, model, account, provider_model, remaining, probe, suspect,
                recalled, worker is not null as claimed
-        from batches
-    ) as x) as batches,
+        from job_groups
+    ) as x) as groups,
     (select json_agg(x order by id) from (
         select id, sweep_id, generation, model, account, provider_model, state, lines, remaining, wanted, replies, tokens,
                has_candidate, remote_id, remote_status, finished, accepted, problem, stuck, hurry, created_at

@@ -173,7 +173,7 @@ def _can_proceed(sweep: SweepSnapshot, snapshot: Snapshot) -> bool:
         return True
     if sweep.enqueuing:
         return True
-    calls_are_out = any(batch.sweep_id == sweep.id and batch.stage == "call" for batch in snapshot.batches)
+    calls_are_out = any(group.sweep_id == sweep.id and group.stage == "call" for group in snapshot.groups)
     has_a_sandbox = any(not worker.sandbox_error for worker in workers)
     for lane in sweep.lanes:
         if lane.unreplied and (_can_call(sweep, lane, snapshot) or (calls_are_out and workers)):
@@ -270,13 +270,13 @@ def _park_wait(park: Park) -> Wait:
 
 
 def _seconds_left(sweep: SweepSnapshot, snapshot: Snapshot, unstored: int) -> float | None:
-    """The time left for the slowest group of models that share accounts. None while any group stands still."""
-    groups: dict[frozenset[str], list[Lane]] = defaultdict(list)
+    """The time left for the slowest set of models that share accounts. None while any set stands still."""
+    by_accounts: dict[frozenset[str], list[Lane]] = defaultdict(list)
     for lane in sweep.lanes:
         if lane.unreplied:
-            groups[frozenset(route.account for route in lane.routes)].append(lane)
+            by_accounts[frozenset(route.account for route in lane.routes)].append(lane)
     times = []
-    for lanes in groups.values():
+    for lanes in by_accounts.values():
         jobs = sum(lane.unreplied + unstored / len(sweep.lanes) for lane in lanes)
         pace = sum(lane.jobs_per_s or 0 for lane in lanes)
         if not pace or not all(_can_call(sweep, lane, snapshot) for lane in lanes):

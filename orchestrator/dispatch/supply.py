@@ -11,7 +11,7 @@ _NEAR_THE_BUDGET_JOBS = 20_000
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """A request to the feeder for one batch of at most `jobs` jobs."""
+    """A request to the feeder for one group of at most `jobs` jobs."""
 
     stage: Stage
     sweep: SweepSnapshot
@@ -27,15 +27,15 @@ class Supply:
     def __init__(self, snapshot: Snapshot) -> None:
         self.orders: list[Order] = []
         self._snapshot = snapshot
-        calls = [batch for batch in snapshot.batches if batch.stage == "call"]
-        self._probed = {(batch.account, batch.provider_model) for batch in calls if batch.probe}
-        self._suspects_are_out = any(batch.suspect for batch in calls)
+        calls = [group for group in snapshot.groups if group.stage == "call"]
+        self._probed = {(group.account, group.provider_model) for group in calls if group.probe}
+        self._suspects_are_out = any(group.suspect for group in calls)
         self._lanes = {(sweep.id, lane.model): lane for sweep in snapshot.sweeps.values() for lane in sweep.lanes}
-        self._unbatched = {key: lane.unreplied - lane.submitted for key, lane in self._lanes.items()}
-        for batch in calls:
-            key = (batch.sweep_id, batch.model or "")
-            if key in self._unbatched and batch.generation == snapshot.sweeps[batch.sweep_id].generation:
-                self._unbatched[key] -= batch.remaining
+        self._ungrouped = {key: lane.unreplied - lane.submitted for key, lane in self._lanes.items()}
+        for group in calls:
+            key = (group.sweep_id, group.model or "")
+            if key in self._ungrouped and group.generation == snapshot.sweeps[group.sweep_id].generation:
+                self._ungrouped[key] -= group.remaining
 
     def left_for(self, route: RouteSnapshot) -> float:
         return max(self._left((route.sweep_id, route.model), suspects=False), 0)
@@ -46,7 +46,7 @@ class Supply:
     def take(
         self, route: RouteSnapshot, jobs: int, *, urgent: bool = False, probe: bool = False, crashes: int | None = None
     ) -> int:
-        """Orders one batch, and says how many jobs it got."""
+        """Orders one group, and says how many jobs it got."""
         lane_key = (route.sweep_id, route.model)
         jobs = int(min(jobs, self._left(lane_key, suspects=crashes is not None)))
         if jobs <= 0:
@@ -54,7 +54,7 @@ class Supply:
         sweep = self._snapshot.sweeps[route.sweep_id]
         earliest = self._lanes[lane_key].funded < _NEAR_THE_BUDGET_JOBS
         self.orders.append(Order("call", sweep, jobs, route, urgent, probe, crashes, earliest))
-        self._unbatched[lane_key] -= jobs
+        self._ungrouped[lane_key] -= jobs
         return jobs
 
     def probe(self, lane: Lane, route: RouteSnapshot) -> None:
@@ -66,7 +66,7 @@ class Supply:
             self._probed.add(key)
 
     def try_suspects(self, lane: Lane, route: RouteSnapshot, *, probe: bool = False) -> bool:
-        """Jobs that two workers died with go in one small batch at a time, and after a third death one by one."""
+        """Jobs that two workers died with go in one small group at a time, and after a third death one by one."""
         if lane.suspect_crashes is None or self._suspects_are_out:
             return False
         jobs = 1
@@ -77,6 +77,6 @@ class Supply:
         return self._suspects_are_out
 
     def _left(self, lane_key: tuple[int, str], *, suspects: bool) -> float:
-        lane, unbatched = self._lanes[lane_key], self._unbatched[lane_key]
-        within_the_budget = lane.funded - (lane.unreplied - unbatched)
-        return min(within_the_budget, lane.suspects if suspects else unbatched - lane.suspects)
+        lane, ungrouped = self._lanes[lane_key], self._ungrouped[lane_key]
+        within_the_budget = lane.funded - (lane.unreplied - ungrouped)
+        return min(within_the_budget, lane.suspects if suspects else ungrouped - lane.suspects)

@@ -37,7 +37,7 @@ order by j.id for no key update of j;
 -- The sweep spent nothing on them. They are judged once all are stored.
 with stored as (
     update jobs j
-    set state = 'replied', batch = null, error = null, failure = null, cost_usd = coalesce(j.cost_usd, 0),
+    set state = 'replied', group_id = null, error = null, failure = null, cost_usd = coalesce(j.cost_usd, 0),
         truncated = r.truncated, account = r.account,
         provider_model = r.provider_model, input_tokens = r.input_tokens, output_tokens = r.output_tokens,
         reasoning_tokens = r.reasoning_tokens, latency_ms = null

@@ -30,7 +30,7 @@ with judged as (
     update jobs j
     set state = case when r.outcome is not null then 'done' when r.instead is not null then r.instead
                      when r.error is not null then 'unscored' else 'replied' end,
-        batch = null, error = r.error, failure = r.failure, scorer = %(scorer)s,
+        group_id = null, error = r.error, failure = r.failure, scorer = %(scorer)s,
         outcome = case when r.outcome is not null
                        then coalesce((select value from corrections where job = j.id), r.outcome) end,
         extracted = r.extracted, reversed = coalesce(r.reversed, false),
@@ -65,7 +65,7 @@ order by chars;
 
 -- name: fail_cut_prompts
 update jobs j
-set state = 'failed', failure = 'overflow', error = r.error, outcome = null, extracted = null, batch = null,
+set state = 'failed', failure = 'overflow', error = r.error, outcome = null, extracted = null, group_id = null,
     truncated = false, cut_by = null
 from json_to_recordset(%(rows)s::json) as r (
     sweep integer, account text, provider_model text, address text, "window" integer, error text)

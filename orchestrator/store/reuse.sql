@@ -105,8 +105,8 @@ where j.id = p.job and p.how <> 'reused' and j.generation <> %(generation)s
     from answered a join program_runs x on x.job = a.job
 ), emptied as (
     update jobs j
-    set (state, batch, cost_usd, latency_ms, input_tokens, output_tokens, reasoning_tokens, truncated, reversed, outcome,
-         extracted, account, provider_model, error, sbert, sts_roberta, rouge2, answer_key)
+    set (state, group_id, cost_usd, latency_ms, input_tokens, output_tokens, reasoning_tokens, truncated, reversed,
+         outcome, extracted, account, provider_model, error, sbert, sts_roberta, rouge2, answer_key)
       = ('pending', null, null, null, null, null, null, false, false, null, null, null, null, null, null, null, null, 0)
     from answered a where a.own and j.id = a.job
 ), no_runs as (

@@ -83,7 +83,7 @@ def test_a_parked_account_shows_until_when_and_closes_its_route(db, store):
 def test_queue_depth_tells_queued_jobs_from_held_ones(db, store):
     store("s")
     db.execute(
-        "insert into batches (stage, queue, sweep_id, generation, account, jobs, remaining, worker) values "
+        "insert into job_groups (stage, queue, sweep_id, generation, account, jobs, remaining, worker) values "
         "('call', 'q', 1, 1, 's', '{}', 4, null), ('call', 'q', 1, 1, 's', '{}', 3, null), "
         "('call', 'q', 1, 1, 's', '{}', 2, 'w'), ('judge', 'judge', 1, 1, null, '{}', 1, null)"
     )

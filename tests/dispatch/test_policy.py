@@ -9,8 +9,8 @@ import pytest
 
 from orchestrator.dispatch.policy import Policy
 from orchestrator.dispatch.snapshot import (
-    Batch,
     Hold,
+    JobGroup,
     Lane,
     Park,
     RouteSnapshot,
@@ -32,7 +32,7 @@ class World:
 
     dice: random.Random
     now: float = 0.0
-    batches: list = field(default_factory=list)
+    groups: list = field(default_factory=list)
 
     def __post_init__(self):
         dice, self.ids = self.dice, count(1)
@@ -56,19 +56,19 @@ class World:
             ]
             shown = sweeps.setdefault(sweep, self._sweep(sweep))
             shown.lanes.append(Lane(sweep, model, left, 0, 100 - left, 0, 0, 0, 0.0, None, None, routes=routes))
-        held = [batch for batch in self.batches if batch.claimed]
+        held = [group for group in self.groups if group.claimed]
         served = frozenset(name for name, health in self.health.items() if health != "no_worker")
         late = [b.id for b in held if self.health[b.account] != "well" and self.now - self.made_at[b.id] >= 2]
-        calling = [batch.sweep_id for batch in held if self.health[batch.account] == "well"]
+        calling = [group.sweep_id for group in held if self.health[group.account] == "well"]
         kinds = {"crawling": "limit", "shut_out": "shut_out"}
         return Snapshot(
             sweeps=sweeps,
             accounts=self.accounts,
             parks={(n, ""): Park(n, "", "down", "503", None, True) for n, h in self.health.items() if h == "parked"},
-            workers=[WorkerSnapshot(served, None, None, None, calling=calling, late_batches=late)],
+            workers=[WorkerSnapshot(served, None, None, None, calling=calling, late_groups=late)],
             traffic={b.account: Traffic(b.account, 1) for b in held if self.health[b.account] == "well"},
             used_today={},
-            batches=[Batch(**{name: getattr(b, name) for name in Batch.__slots__}) for b in self.batches],
+            groups=[JobGroup(**{name: getattr(g, name) for name in JobGroup.__slots__}) for g in self.groups],
             holds={
                 (name, model): Hold(name, model, kinds[health], 5.0, False)
                 for name, health in self.health.items()
@@ -78,13 +78,13 @@ class World:
         )
 
     def carry_out(self, decision):
-        recalled = {batch.id for batch in decision.recalls}
-        self.batches = [batch for batch in self.batches if batch.id not in recalled]
+        recalled = {group.id for group in decision.recalls}
+        self.groups = [group for group in self.groups if group.id not in recalled]
         for order in decision.orders:
-            route, batch = order.route, next(self.ids)
+            route, group = order.route, next(self.ids)
             where = (route.sweep_id, 1, route.model, route.account, route.model)
-            self.batches.append(Batch(batch, "call", route.account, *where, order.jobs, False, False, False, False))
-            self.made_at[batch] = self.now
+            self.groups.append(JobGroup(group, "call", route.account, *where, order.jobs, False, False, False, False))
+            self.made_at[group] = self.now
 
     def work(self):
         """Returns the accounts that answered."""
@@ -96,16 +96,16 @@ class World:
             elif health == "crawling" and self.now % 60 == 0:
                 slots[name] = 1
         answered = set()
-        for batch in self.batches:
-            batch.claimed = self.health[batch.account] != "no_worker"
-            done = min(slots[batch.account], batch.remaining)
-            slots[batch.account] -= done
-            batch.remaining -= done
-            self.left[batch.sweep_id, batch.model] -= done
+        for group in self.groups:
+            group.claimed = self.health[group.account] != "no_worker"
+            done = min(slots[group.account], group.remaining)
+            slots[group.account] -= done
+            group.remaining -= done
+            self.left[group.sweep_id, group.model] -= done
             if done:
-                answered.add(batch.account)
-                self.ended_at[batch.sweep_id] = self.now
-        self.batches = [batch for batch in self.batches if batch.remaining]
+                answered.add(group.account)
+                self.ended_at[group.sweep_id] = self.now
+        self.groups = [group for group in self.groups if group.remaining]
         return answered
 
     def first_choices_with_work(self):
@@ -139,12 +139,12 @@ def test_no_job_is_given_out_twice_no_able_account_idles_and_every_wait_has_a_na
                 world.health[world.dice.choice(list(world.health))] = world.dice.choice(HEALTHS)
             world.carry_out(policy.step(world.snapshot(), world.now))
             for lane, left in world.left.items():
-                assert sum(b.remaining for b in world.batches if (b.sweep_id, b.model) == lane) <= left, seed
-            assert not any(world.health[batch.account] in ("parked", "no_worker") for batch in world.batches), seed
+                assert sum(g.remaining for g in world.groups if (g.sweep_id, g.model) == lane) <= left, seed
+            assert not any(world.health[group.account] in ("parked", "no_worker") for group in world.groups), seed
 
             answered = world.work()
             # Jobs that another well account is working through are not worth moving.
-            others_work = any(world.health[batch.account] == "well" for batch in world.batches) or answered
+            others_work = any(world.health[group.account] == "well" for group in world.groups) or answered
             idle = set() if others_work else world.first_choices_with_work()
             idle_s = Counter({name: idle_s[name] + STEP_S for name in idle})
             assert max(idle_s.values(), default=0) < 5, seed
@@ -191,7 +191,7 @@ def last_orders(jobs, **health):
     for _ in range(10):
         world.carry_out(policy.step(world.snapshot(), world.now))
         world.work()
-    world.left[0, "m"] = jobs + sum(batch.remaining for batch in world.batches)
+    world.left[0, "m"] = jobs + sum(group.remaining for group in world.groups)
     given = Counter()
     for order in policy.step(world.snapshot(), world.now).orders:
         given[order.route.account] += order.jobs

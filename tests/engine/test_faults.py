@@ -54,14 +54,14 @@ def test_every_message_delivered_twice_buys_nothing_twice(rig):
     rig.provider.configure(latency_s=0.05)
     rig.workers(2)
     rig.enqueue(rig.sweep(400, accounts={"a": rig.account(limits={"concurrency": 8})}))
-    rig.query("create table published as select id, queue from batches")
+    rig.query("create table published as select id, queue from job_groups")
     rig.query("""create function note() returns trigger language plpgsql
                  as 'begin insert into published values (new.id, new.queue); return null; end'""")
-    rig.query("create trigger noting after insert on batches for each row execute function note()")
+    rig.query("create trigger noting after insert on job_groups for each row execute function note()")
     queues, again = Queues(rig.redis), 0
     while rig.status().state != "finished":
-        for batch in rig.query("delete from published returning *"):
-            queues.publish([(batch["queue"], batch["id"])])
+        for group in rig.query("delete from published returning *"):
+            queues.publish([(group["queue"], group["id"])])
             again += 1
         time.sleep(0.01)
     assert again > 10

@@ -25,7 +25,7 @@ def interrupt_twice(rig, *command):
     wait_until(lambda: rig.query("select from workers where draining"))
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == 130
-    for table in ("workers", "leases", "batches where worker is not null", "jobs where crashes > 0"):
+    for table in ("workers", "leases", "job_groups where worker is not null", "jobs where crashes > 0"):
         assert not rig.query(f"select from {table}"), table
 
 

@@ -71,11 +71,11 @@ def test_pause_resume_cancel_and_delete(rig):
         rig.command("resume", "s")
         wait_until(lambda calls=calls: rig.provider.count() > calls)
         rig.command(stop, "s")
-        wait_until(lambda: not rig.query("select from batches"))
+        wait_until(lambda: not rig.query("select from job_groups"))
         assert (rig.status().state, rig.status().done) == (state, rig.provider.count())
     rig.command("resume", "s")
     rig.command("delete", "s")
-    wait_until(lambda: not rig.query("select from batches"))
+    wait_until(lambda: not rig.query("select from job_groups"))
     for table in ("jobs", "replies", "samples", "sample_texts", "prompts", "setups", "routes", "sweep_progress"):
         assert not rig.query(f"select from {table}"), table
     assert "no sweep named 's'" in rig.command("status", "s", expect=2).stderr

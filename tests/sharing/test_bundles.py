@@ -148,7 +148,7 @@ NOT_CARRIED = {
     "samples": {"id", "sweep_id", "shortest_k"},
     "sample_texts": {"sample", "detail"},
     "setups": {"id", "sweep_id"},
-    "jobs": {"id", "position", "sample", "prompt", "answer_key", "batch", "sweep_id", "generation", "setup"}
+    "jobs": {"id", "position", "sample", "prompt", "answer_key", "group_id", "sweep_id", "generation", "setup"}
     | {"attempts", "crashes", "address", "next_cap"},
     "replies": {"job"},
     "program_runs": {"job"},

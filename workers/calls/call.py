@@ -21,12 +21,15 @@ from orchestrator.sweeps.tokens import ample_input_tokens, likely_input_tokens, 
 from workers.database import Row
 from workers.limits.minute import Booking
 from workers.providers.outcomes import Failure, Fault, Reply
-from workers.recorder import HeldBatch
+from workers.recorder import HeldGroup
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
-class CallBatch(HeldBatch):
-    """A claimed batch of calls, with what they share: their model, account, prices and scorer."""
+class CallGroup(HeldGroup):
+    """A claimed group of calls, with what they share: their model, account, prices and scorer.
+
+    The calls of a provider's batch have one too, with the batch's id.
+    """
 
     sweep_id: int
     model: str
@@ -56,7 +59,7 @@ class Permit:
 @dataclass(slots=True, eq=False)
 class Call:
     job: int | None  # None for a health check: a tiny call that asks whether the provider answers at all
-    batch: CallBatch
+    group: CallGroup
     messages: list[Message]
     params: dict[str, Any]
     cap: int | None  # as it is sent
@@ -89,7 +92,7 @@ class Call:
         return input_tokens, output_tokens
 
     def reply_row(self, reply: Reply) -> Row:
-        batch, judgement = self.batch, self._judge(reply)
+        group, judgement = self.group, self._judge(reply)
         row = {
             "id": self.job,
             "answer_key": self.answer_key,
@@ -98,9 +101,9 @@ class Call:
             "extracted": judgement and judgement.extracted,
             "reversed": bool(judgement and judgement.reversed),
             "truncated": reply.truncated,
-            "account": batch.account,
-            "provider_model": batch.provider_model,
-            "address": batch.address,
+            "account": group.account,
+            "provider_model": group.provider_model,
+            "address": group.address,
             "attempts": self.attempts + 1,
             "latency_ms": min(reply.latency_ms, reply.working_ms or reply.latency_ms),
             "input_tokens": reply.input_tokens,
@@ -129,17 +132,17 @@ class Call:
 
     def lost_row(self, cause: Literal["provider", "worker"], output_tokens: int) -> Row:
         """The row for a call that brought no reply, but may have been billed for `output_tokens`."""
-        batch, tariff = self.batch, self.batch.tariff
+        group, tariff = self.group, self.group.tariff
         estimate_usd = tariff and tariff.cost_usd(likely_input_tokens(self.messages), output_tokens)
-        where = {"sweep": batch.sweep_id, "model": batch.model, "account": batch.account}
+        where = {"sweep": group.sweep_id, "model": group.model, "account": group.account}
         return where | {"cause": cause, "estimate_usd": estimate_usd}
 
     def identity(self) -> Row:
-        batch = self.batch
-        return {"id": self.job, "batch": batch.id, "account": batch.account, "provider_model": batch.provider_model}
+        group = self.group
+        return {"id": self.job, "group_id": group.id, "account": group.account, "provider_model": group.provider_model}
 
     def _cost_usd(self, reply: Reply) -> float | None:
-        tariff, factors = self.batch.tariff, self.batch.tier_factors
+        tariff, factors = self.group.tariff, self.group.tier_factors
         if tariff is None or reply.cost_usd is not None:
             return reply.cost_usd
         usd = tariff.cost_usd(*self.tokens_of(reply), reply.cached_tokens or 0, reply.cache_write_tokens or 0)
@@ -155,7 +158,7 @@ class Call:
 
         That stage runs programs and plug-ins, and records the cause if the scorer fails again.
         """
-        scorer, target = self.batch.scorer, self.target
+        scorer, target = self.group.scorer, self.target
         if target is None or target.kind not in KINDS.built_in:
             return None
         try:
@@ -174,13 +177,13 @@ def unanswered(reply_row: Row, failure: Failure, error: str) -> Row:
     return reply_row | unscored | {"failure": failure, "error": error}
 
 
-def health_check_for(batch: CallBatch) -> Call:
-    return Call(None, batch, TINY_PROMPT, {"max_tokens": TINY_TOKENS}, TINY_TOKENS, ample_input_tokens(TINY_PROMPT))
+def health_check_for(group: CallGroup) -> Call:
+    return Call(None, group, TINY_PROMPT, {"max_tokens": TINY_TOKENS}, TINY_TOKENS, ample_input_tokens(TINY_PROMPT))
 
 
-def read_calls(claim: Row) -> tuple[CallBatch, list[Call]]:
+def read_calls(claim: Row) -> tuple[CallGroup, list[Call]]:
     listed = claim["calls"] or ()
-    batch = CallBatch(
+    group = CallGroup(
         id=claim["id"],
         remaining=len(listed),
         sweep_id=claim["sweep_id"],
@@ -200,7 +203,7 @@ def read_calls(claim: Row) -> tuple[CallBatch, list[Call]]:
     for job, setup, cap, next_cap, answer_key, messages, kind, expected, given in listed:
         call = Call(
             job=job,
-            batch=batch,
+            group=group,
             messages=messages,
             params=with_cap(setups[setup]["params"], cap),
             cap=cap or None,
@@ -214,7 +217,7 @@ def read_calls(claim: Row) -> tuple[CallBatch, list[Call]]:
             least_cap=next_cap or 0,
         )
         calls.append(call)
-    return batch, calls
+    return group, calls
 
 
 def scorer_for(stored_spec: Row) -> Scorer:

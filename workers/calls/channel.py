@@ -54,7 +54,7 @@ class RemoteChannel:
         self._turn += 1
         variable = self._live[self._turn % len(self._live)] if self._live else None
         key = self._keys[variable] if variable else None
-        outcome = await self._client.call(call.batch.provider_model, call.messages, call.params, key)
+        outcome = await self._client.call(call.group.provider_model, call.messages, call.params, key)
         if isinstance(outcome, Fault) and outcome.reaction == "bad_key" and variable:
             if self._live == [variable]:
                 return outcome
@@ -84,7 +84,7 @@ class LocalChannel:
         self._changing = asyncio.Lock()
 
     async def send(self, call: Call) -> Reply | Fault | None:
-        model = call.batch.provider_model
+        model = call.group.provider_model
         async with self._changing:
             if model not in self._served:
                 try:

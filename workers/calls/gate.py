@@ -62,7 +62,7 @@ class Gate:
         queue.asking, queue.may_be_late = 0, grant.may_be_late
         queue.minute.metered |= grant.metered
         if grant.paused:
-            self.void(lambda call: grant.account_waits or call.batch.provider_model == queue.provider_model)
+            self.void(lambda call: grant.account_waits or call.group.provider_model == queue.provider_model)
         if len(grant.bookings) < len(request.calls) or grant.paused:
             queue.limited_until = now + grant.wait_s + _LIMITED_S + self._reach_s
             queue.limited_alone = not grant.account_waits
@@ -91,18 +91,18 @@ class Gate:
             ]
             if not due:
                 return
-            queue = min(due, key=lambda queue: (not queue.booked[0][0].batch.urgent, _first_opens_at(queue)))
+            queue = min(due, key=lambda queue: (not queue.booked[0][0].group.urgent, _first_opens_at(queue)))
             call, permit = queue.booked.popleft()
             self.booked -= 1
             self.lease.in_flight += 1
             queue.lease.in_flight += 1
-            call.batch.in_flight += 1
+            call.group.in_flight += 1
             queue.minute.sent += 1
             self._sent += 1
             yield call, queue, permit
 
     def ended(self, call: Call, queue: ModelQueue) -> None:
-        call.batch.in_flight -= 1
+        call.group.in_flight -= 1
         self.lease.in_flight -= 1
         queue.lease.in_flight -= 1
 

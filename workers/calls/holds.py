@@ -17,11 +17,11 @@ def hold_of(account: str, queue: ModelQueue, account_ready_at: float, now: float
 
 
 def late_in(queue: ModelQueue, taken_before: float) -> set[int]:
-    """The batches with a call that has waited too long, and so may move to another account.
+    """The groups with a call that has waited too long, and so may move to another account.
 
     A call that has met faults is left out: moved, it would begin its attempts again, and might never fail.
     """
-    return {call.batch.id for call in queue.waiting if call.batch.taken_at < taken_before and not call.attempts}
+    return {call.group.id for call in queue.waiting if call.group.taken_at < taken_before and not call.attempts}
 
 
 def _kind_of_hold(queue: ModelQueue, wait_s: float, now: float) -> HoldKind | None:

@@ -59,13 +59,13 @@ class ModelQueue:
 
     def priority(self) -> tuple[bool, int]:
         """The sort key among an account's queues: urgent calls first, and then the feeder's order."""
-        batch = self.waiting[0].batch
-        return not batch.urgent, batch.id
+        group = self.waiting[0].group
+        return not group.urgent, group.id
 
     def put_first(self, call: Call) -> None:
         """Put a call at the front of the queue, but behind a health check and the urgent calls."""
         index = 0
-        while index < len(self.waiting) and (self.waiting[index].batch.urgent or self.waiting[index].job is None):
+        while index < len(self.waiting) and (self.waiting[index].group.urgent or self.waiting[index].job is None):
             index += 1
         self.waiting.insert(0 if call.job is None else index, call)
 

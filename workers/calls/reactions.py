@@ -14,7 +14,7 @@ from orchestrator.dispatch.waits import describe_park
 from orchestrator.providers.cut_prompts import cut_message
 from orchestrator.sweeps.accounts import Account
 from orchestrator.sweeps.tokens import prompt_chars
-from workers.calls.call import Call, CallBatch, Permit, health_check_for, unanswered
+from workers.calls.call import Call, CallGroup, Permit, health_check_for, unanswered
 from workers.calls.caps import next_cap
 from workers.calls.model_queue import ModelQueue
 from workers.calls.refusals import Refusals
@@ -79,19 +79,19 @@ class Reactions:
             return
         self._setups_that_work.add(call.setup)
         runtime = self._runner.runtime
-        if call.batch.recalled or time.monotonic() > runtime.trusted_until:
+        if call.group.recalled or time.monotonic() > runtime.trusted_until:
             self._recorder.record("late_replies", call.identity() | {"worker": runtime.worker})
         window = self._window_that_cut(call, queue, reply)
         more_room = None if window else next_cap(call, reply)
         if more_room:
             row = call.cut_row(reply, more_room)
-            self._recorder.end(call.batch, "cuts", row)
+            self._recorder.end(call.group, "cuts", row)
         elif window:
             row = unanswered(call.reply_row(reply), "overflow", cut_message(window))
-            self._recorder.end(call.batch, "replies", row)
+            self._recorder.end(call.group, "replies", row)
         else:
             row = call.reply_row(reply)
-            self._recorder.end(call.batch, "replies", row)
+            self._recorder.end(call.group, "replies", row)
             if reply.truncated:  # an edit may have raised its cap meanwhile
                 self._recorder.record("cuts", call.cut_row(reply, None))
         metrics.cost.inc(row["cost_usd"] or 0)
@@ -105,7 +105,7 @@ class Reactions:
             server = {
                 "account": self._runner.name,
                 "provider_model": queue.provider_model,
-                "address": call.batch.address,
+                "address": call.group.address,
             }
             for sweep in queue.sweeps:
                 self._recorder.record("windows", server | {"sweep": sweep, "window": queue.cuts.window})
@@ -151,7 +151,7 @@ class Reactions:
     def hand_back(self, call: Call, queue: ModelQueue) -> None:
         """Return a job to the backlog. If it is a health check, the calls that waited for it are sent again."""
         if call.job is not None:
-            self._recorder.release(call.batch, call.job)
+            self._recorder.release(call.group, call.job)
             return
         queue.health_check = None
         awaiting, queue.awaiting_health_check = queue.awaiting_health_check, []
@@ -170,7 +170,7 @@ class Reactions:
     def _provider_answers(self, call: Call, queue: ModelQueue) -> None:
         """Note that the provider is up. After a health check, the calls that waited for it fail."""
         queue.faults_in_a_row, queue.throttled_since = 0, None
-        if call.batch.probe:
+        if call.group.probe:
             self._recorder.record("unparks", {"account": self._runner.name, "provider_model": queue.provider_model})
         if call is not queue.health_check:
             return
@@ -183,9 +183,9 @@ class Reactions:
             else:
                 self._give_up(each)
 
-    def _check_health(self, queue: ModelQueue, batch: CallBatch) -> None:
+    def _check_health(self, queue: ModelQueue, group: CallGroup) -> None:
         if not queue.health_check:
-            queue.health_check = health_check_for(batch)
+            queue.health_check = health_check_for(group)
             self._runner.send_again(queue.health_check, queue)
 
     def _retry(self, call: Call, queue: ModelQueue, fault: Fault) -> None:
@@ -197,7 +197,7 @@ class Reactions:
             self._park(None if fault.unreachable else queue, "down", fault.message, *_DOWN_WAIT_S)
             self.hand_back(call, queue)
             return
-        if call.batch.recalled:
+        if call.group.recalled:
             self.hand_back(call, queue)
             return
         if exhausted and queue.replies > call.replies_seen:
@@ -211,13 +211,13 @@ class Reactions:
             queue.backing_off[call] = asyncio.get_running_loop().call_later(
                 wait_s, self._runner.send_again, call, queue
             )
-        in_doubt = queue.faults_in_a_row >= _FAULTS_BEFORE_A_HEALTH_CHECK or (call.batch.probe and call.attempts == 1)
+        in_doubt = queue.faults_in_a_row >= _FAULTS_BEFORE_A_HEALTH_CHECK or (call.group.probe and call.attempts == 1)
         if exhausted or in_doubt:
-            self._check_health(queue, call.batch)
+            self._check_health(queue, call.group)
 
     def _give_up(self, call: Call) -> None:
         row = call.failure_row(f"After {call.attempts} attempts: {call.last_fault}")
-        self._recorder.end(call.batch, "failures", row)
+        self._recorder.end(call.group, "failures", row)
 
     def _rejected(self, call: Call, queue: ModelQueue, fault: Fault) -> None:
         """Decide whether a rejection is the prompt's fault, or whether the provider rejects every call."""
@@ -226,7 +226,7 @@ class Reactions:
             self._refuses_every_call(call, queue, fault.message)
         elif call.job is None:
             self._provider_answers(call, queue)
-        elif call.batch.recalled:
+        elif call.group.recalled:
             self.hand_back(call, queue)
         elif was_refused and self._refusals.must_wait(call, fault, time.monotonic(), queue.health_check is not None):
             self._hold_for_a_check(call, queue, fault)
@@ -240,18 +240,18 @@ class Reactions:
         if queue.health_check:
             return
         doubted = [queue]
-        if not call.batch.probe and not self._refusals.is_explained(call, fault):
+        if not call.group.probe and not self._refusals.is_explained(call, fault):
             doubted = list(self._runner.queues.values())
         models = {each.provider_model for each in doubted}
-        self._runner.void_permits(lambda each: each.batch.provider_model in models)
-        self._check_health(queue, call.batch)
+        self._runner.void_permits(lambda each: each.group.provider_model in models)
+        self._check_health(queue, call.group)
         for each in doubted:
             if each.waiting:
-                self._check_health(each, each.waiting[0].batch)
+                self._check_health(each, each.waiting[0].group)
 
     def _refuses_every_call(self, check: Call, queue: ModelQueue, reason: str) -> None:
         """Park this model alone. Each of the account's other models has a health check of its own."""
-        where = {"sweep": check.batch.sweep_id, "account": self._runner.name, "provider_model": queue.provider_model}
+        where = {"sweep": check.group.sweep_id, "account": self._runner.name, "provider_model": queue.provider_model}
         self._recorder.record("refusals", where | {"gist": gist(reason), "varying_words": VARYING_WORDS})
         self._park(queue, "refused", reason, *_REFUSED_WAIT_S)
         self.hand_back(check, queue)
@@ -266,30 +266,30 @@ class Reactions:
 
     def _refuse(self, call: Call, queue: ModelQueue, reason: str, weight: int, failure: Failure | None = None) -> None:
         """Fail the job. If many fail before any has a reply, halt the model on this account."""
-        batch, name = call.batch, self._runner.name
-        if batch.recalled:  # perhaps for this very reason, and another account may take it
+        group, name = call.group, self._runner.name
+        if group.recalled:  # perhaps for this very reason, and another account may take it
             self.hand_back(call, queue)
             return
-        self._recorder.end(batch, "failures", call.failure_row(reason, failure))
+        self._recorder.end(group, "failures", call.failure_row(reason, failure))
         if call.setup not in self._setups_that_work:
             self._rejections[call.setup] += weight
         if self._rejections[call.setup] >= _REJECTIONS_TO_HALT:
             del self._rejections[call.setup]
-            announcement = f"{batch.model} is stopped on account {name}, as every prompt was rejected: {reason}"
-            halt = {"sweep": batch.sweep_id, "model": batch.model, "account": name, "setup": call.setup}
+            announcement = f"{group.model} is stopped on account {name}, as every prompt was rejected: {reason}"
+            halt = {"sweep": group.sweep_id, "model": group.model, "account": name, "setup": call.setup}
             self._recorder.record("halt", halt | {"announcement": announcement})
             queue.ready_at = time.monotonic() + _UNTIL_STORED_S
-            self.recall(lambda each: (each.sweep_id, each.model) == (batch.sweep_id, batch.model))
+            self.recall(lambda each: (each.sweep_id, each.model) == (group.sweep_id, group.model))
 
     def _throttled(self, call: Call, queue: ModelQueue, permit: Permit, fault: Fault) -> None:
         now, call.throttles = time.monotonic(), call.throttles + 1
         queue.throttled_since = queue.throttled_since or now
-        if call.batch.probe or now - queue.throttled_since > ENDLESS_THROTTLE_S:
+        if call.group.probe or now - queue.throttled_since > ENDLESS_THROTTLE_S:
             queue.throttled_since = None
             self._park(queue if fault.model_only else None, "quota", fault.message, *_ENDLESS_THROTTLE_WAIT_S)
         queue.minute.throttled(permit.booking, fault.wait_s)
         self._runner.void_permits(
-            lambda each: not fault.model_only or each.batch.provider_model == queue.provider_model
+            lambda each: not fault.model_only or each.group.provider_model == queue.provider_model
         )
         if now >= self._next_throttle_note:
             self._next_throttle_note = now + _THROTTLE_NOTE_EVERY_S
@@ -311,10 +311,10 @@ class Reactions:
         parked_queues = [queue] if queue else self._runner.queues.values()
         for each in parked_queues:
             each.ready_at = time.monotonic() + _UNTIL_STORED_S
-        self.recall(lambda batch: model in ("", batch.provider_model))
+        self.recall(lambda group: model in ("", group.provider_model))
 
-    def recall(self, affected: Callable[[CallBatch], bool]) -> None:
-        for batch in self._recorder.held.values():
-            if isinstance(batch, CallBatch) and batch.account == self._runner.name and affected(batch):
-                batch.recalled = True
+    def recall(self, affected: Callable[[CallGroup], bool]) -> None:
+        for group in self._recorder.held.values():
+            if isinstance(group, CallGroup) and group.account == self._runner.name and affected(group):
+                group.recalled = True
         self._runner.hand_back_recalled()

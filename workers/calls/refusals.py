@@ -26,11 +26,11 @@ class Refusals:
 
     def must_wait(self, call: Call, fault: Fault, now: float, check_is_out: bool) -> bool:
         """Notes a job's refusal, and says whether a health check must decide before the job fails."""
-        model, said = call.batch.provider_model, gist(fault.message)
+        model, said = call.group.provider_model, gist(fault.message)
         streak = self._streaks.setdefault(model, {})
         streak[hash(str(call.messages))] = now
         needed = STREAK_TO_CHECK_IF_EXPLAINED if self.is_explained(call, fault) else STREAK_TO_CHECK
-        if len(streak) >= needed or check_is_out or call.batch.probe or said in self._hit_every_call:
+        if len(streak) >= needed or check_is_out or call.group.probe or said in self._hit_every_call:
             self._being_checked[model].add(said)
             return True
         return False
@@ -38,7 +38,7 @@ class Refusals:
     def is_explained(self, call: Call, fault: Fault) -> bool:
         """Whether the request is the likely cause: by the provider's own words, or by an earlier check."""
         names_a_parameter = not call.params.keys().isdisjoint(re.findall(r"\w+", fault.message))
-        was_blamed = gist(fault.message) in self._blamed_on_prompts[call.batch.provider_model]
+        was_blamed = gist(fault.message) in self._blamed_on_prompts[call.group.provider_model]
         return fault.prompt_specific or names_a_parameter or was_blamed
 
     def replied(self, model: str, sent_at: float) -> None:

@@ -10,7 +10,7 @@ from orchestrator.dispatch.snapshot import Hold
 from orchestrator.providers.cut_prompts import CutDetector
 from orchestrator.sweeps.accounts import Account
 from orchestrator.sweeps.tokens import likely_input_tokens
-from workers.calls.call import Call, CallBatch, Permit
+from workers.calls.call import Call, CallGroup, Permit
 from workers.calls.capacity import FIRST_SELF_HOSTED_LIMIT, Capacity, Ticket
 from workers.calls.caps import Caps
 from workers.calls.channel import open_channel
@@ -28,7 +28,7 @@ _POLL_S = 0.1
 _REFUND_WAIT_S = 1.0
 _CLOSE_WHEN_IDLE_S = 60
 _NOT_OF_THE_CHANNEL = {"limits", "model_limits", "charges_max_tokens"}
-_TRIPS_TO_GET_WORK = 5  # a batch takes up to three, and a lease for it two more
+_TRIPS_TO_GET_WORK = 5  # a group takes up to three, and a lease for it two more
 _LIMITED_STOCK_S = 0.5
 _ABOVE_THE_FUNDS = 1.25  # a call may cost so much more than was set aside for it, since its input is an estimate
 _FAR_FIRST_JOBS = 32  # growing from one would take a far worker many seconds
@@ -50,7 +50,7 @@ class AccountRunner:
         self.queues: dict[str, ModelQueue] = {}
         self.metrics = AccountMetrics(name)
         self.room = 1.0  # how many more jobs it wants; the intake's thread reads it
-        self.models_with_work: Collection[str] = ()  # with batches on their way to any worker
+        self.models_with_work: Collection[str] = ()  # with groups on their way to any worker
         self._tasks, self._limiter, self._leases = tasks, limiter, leases
         self._channels = [open_channel(name, account)]  # the last is in use; others have calls to finish
         self._reactions = Reactions(self)
@@ -66,27 +66,27 @@ class AccountRunner:
     def reconfigure(self, account: Account) -> None:
         if account.model_dump(exclude=_NOT_OF_THE_CHANNEL) != self.account.model_dump(exclude=_NOT_OF_THE_CHANNEL):
             self._channels.append(open_channel(self.name, account))
-            self._reactions.recall(lambda batch: True)  # they were given out for the account as it was
+            self._reactions.recall(lambda group: True)  # they were given out for the account as it was
             for queue in self.queues.values():
                 queue.caps, queue.cuts = Caps(), CutDetector()
         self.account, self._gate.ready_at, self._capacity = account, 0.0, _capacity_of(account)
         self._take_limits()
 
-    def accept(self, batch: CallBatch, calls: list[Call]) -> None:
-        if batch.provider_model not in self.queues:
-            self.queues[batch.provider_model] = ModelQueue(self.name, batch.provider_model, self._wake)
+    def accept(self, group: CallGroup, calls: list[Call]) -> None:
+        if group.provider_model not in self.queues:
+            self.queues[group.provider_model] = ModelQueue(self.name, group.provider_model, self._wake)
             self._take_limits()
-        queue = self.queues[batch.provider_model]
+        queue = self.queues[group.provider_model]
         ceiling = queue.token_ceiling(self.account)
-        queue.sweeps.add(batch.sweep_id)
+        queue.sweeps.add(group.sweep_id)
         needs_a_cap = self.account.dialect.sets_context
         for call in calls:
-            if call.job is not None and self.runtime.recorder.has_bought(batch, call.job):
+            if call.job is not None and self.runtime.recorder.has_bought(group, call.job):
                 continue
             if call.is_auto or (needs_a_cap and not call.cap):
                 call.is_auto = True
                 queue.caps.choose(call, ceiling - call.input_estimate if ceiling else None)
-            if batch.funded_usd is not None and not self._is_funded(call, batch.funded_usd):
+            if group.funded_usd is not None and not self._is_funded(call, group.funded_usd):
                 continue
             needed = likely_input_tokens(call.messages) + (call.cap or 0) if ceiling else 0
             if ceiling and needed > ceiling:
@@ -94,18 +94,18 @@ class AccountRunner:
                     f"The prompt and max_tokens come to {needed:,} tokens, over the account's limit of {ceiling:,}."
                 )
                 self._reactions.cannot_be_sent(call, queue, reason)
-            elif batch.urgent:
+            elif group.urgent:
                 queue.put_first(call)
             else:
                 queue.waiting.append(call)
-        if batch.recalled:
+        if group.recalled:
             self.hand_back_recalled()
         self._update_room(time.monotonic())
         self._wants_slots(queue)
 
     def send_again(self, call: Call, queue: ModelQueue) -> None:
         queue.backing_off.pop(call, None)
-        if call.batch.recalled:
+        if call.group.recalled:
             self._reactions.hand_back(call, queue)
         elif call.throttles > 1 and call.job is not None:
             queue.waiting.append(call)  # it may be this prompt that draws the 429s
@@ -114,9 +114,9 @@ class AccountRunner:
         self._wants_slots(queue)
 
     def hand_back_recalled(self) -> None:
-        self.void_permits(lambda call: call.batch.recalled)
+        self.void_permits(lambda call: call.group.recalled)
         for queue in self.queues.values():
-            for call in queue.remove(lambda call: call.batch.recalled):
+            for call in queue.remove(lambda call: call.group.recalled):
                 self._reactions.hand_back(call, queue)
         self._wake()
 
@@ -132,7 +132,7 @@ class AccountRunner:
         holds = (hold_of(self.name, queue, self._gate.ready_at, now) for queue in self.queues.values())
         return [hold for hold in holds if hold]
 
-    def late_batches(self, now: float) -> set[int]:
+    def late_groups(self, now: float) -> set[int]:
         taken_before = now - LATE_S - TRIPS_BEFORE_LATE * self.runtime.database.trips.min_s
         late: set[int] = set()
         for queue in self.queues.values():
@@ -151,7 +151,7 @@ class AccountRunner:
 
     def apply_grant(self, request: LimitRequest) -> None:
         self._gate.apply_grant(request, time.monotonic())
-        if any(call.batch.recalled for call in request.calls):
+        if any(call.group.recalled for call in request.calls):
             self.hand_back_recalled()
         if request.within_daily_limit == 0:
             self._on_daily_limit(request)
@@ -170,13 +170,13 @@ class AccountRunner:
 
     def _is_funded(self, call: Call, funded_usd: float) -> bool:
         """Whether the budget covers the call. If not, its job goes back until the feeder has set aside enough."""
-        batch = call.batch
-        most_usd = batch.tariff.cost_usd(call.input_estimate, call.cap) if batch.tariff and call.cap else 0
+        group = call.group
+        most_usd = group.tariff.cost_usd(call.input_estimate, call.cap) if group.tariff and call.cap else 0
         if call.job is None or most_usd <= _ABOVE_THE_FUNDS * funded_usd:
             return True
-        route = {"sweep": batch.sweep_id, "model": batch.model, "account": batch.account}
+        route = {"sweep": group.sweep_id, "model": group.model, "account": group.account}
         self.runtime.recorder.record("ceilings", route | {"usd": most_usd})
-        self.runtime.recorder.release(batch, call.job)
+        self.runtime.recorder.release(group, call.job)
         return False
 
     def _may_call(self, now: float) -> bool:
@@ -206,7 +206,7 @@ class AccountRunner:
     def _update_room(self, now: float) -> None:
         """Work out how many more jobs to take, so that the rest is left to other workers.
 
-        A model that is held up does not count, unless no other has work: the next batch may be for one that can move.
+        A model that is held up does not count, unless no other has work: the next group may be for one that can move.
         """
         gate, queues = self._gate, self.queues.values()
         held = {
@@ -237,7 +237,7 @@ class AccountRunner:
             if self._may_call(now):
                 for call, queue, permit in self._gate.passing(now):
                     if call.job is not None:
-                        self.runtime.recorder.purchases.begin(call.job, call.batch)
+                        self.runtime.recorder.purchases.begin(call.job, call.group)
                     self._tasks.create_task(self._send(call, queue, permit))
         next_at = self._gate.next_event_at(now)
         if next_at < self._timer_at:
@@ -285,7 +285,7 @@ class AccountRunner:
     def _learn_capacity(self, capacity: Capacity, ticket: Ticket, call: Call, outcome: Reply | Fault | None) -> None:
         now, lease = self._last_ended_at, self._gate.lease
         if isinstance(outcome, Reply):
-            waited_s = capacity.replied(ticket, call.batch.provider_model, outcome, call.tokens_of(outcome), now)
+            waited_s = capacity.replied(ticket, call.group.provider_model, outcome, call.tokens_of(outcome), now)
             if waited_s and not outcome.working_ms:
                 outcome.working_ms = outcome.latency_ms - 1000 * waited_s
         capacity.ended(ticket, now)

@@ -16,7 +16,7 @@ from orchestrator.store.database import Connection, in_transaction
 from orchestrator.store.queries import as_json, load_queries
 from orchestrator.sweeps.params import with_cap
 from orchestrator.sweeps.tariffs import Tariff
-from workers.calls.call import Call, CallBatch, scorer_for
+from workers.calls.call import Call, CallGroup, scorer_for
 from workers.database import SQL as WORKER_SQL
 from workers.database import Database, Row
 from workers.recorder import announcements
@@ -103,7 +103,7 @@ class BatchStore:
         batch = self.batch
         if batch.spec is None or batch.setups is None:
             return []
-        held = CallBatch(
+        held = CallGroup(
             id=batch.id,
             remaining=0,
             sweep_id=batch.sweep_id,
@@ -164,10 +164,10 @@ class BatchStore:
         return await self._database.in_thread(lambda db: in_transaction(db, partial(checked, db)))
 
 
-def _call(row: Row, setup: Row, batch: CallBatch) -> Call:
+def _call(row: Row, setup: Row, group: CallGroup) -> Call:
     return Call(
         job=row["job"],
-        batch=batch,
+        group=group,
         messages=row["messages"],
         params=with_cap(setup["params"], row["max_tokens"]),
         cap=row["max_tokens"] or None,

@@ -18,7 +18,7 @@ update provider_batches b set worker = %(worker)s, next_step_at = null from due 
 update provider_batches b
 set generation = s.generation,
     wanted = (select count(*) from provider_batch_lines l join jobs j on j.id = l.job
-              where l.batch = b.id and j.batch = b.id and j.generation = s.generation)
+              where l.batch = b.id and j.group_id = b.id and j.generation = s.generation)
 from sweeps s where b.id = %(batch)s and b.state <> 'planned' and s.id = b.sweep_id and s.enqueued;
 
 -- name: read
@@ -45,7 +45,7 @@ where b.id = %(batch)s;
 select from provider_batches where id = %(batch)s and worker = %(worker)s for update;
 
 -- name: open_lines
-select l.job, coalesce(j.batch = l.batch, false) as is_waiting
+select l.job, coalesce(j.group_id = l.batch, false) as is_waiting
 from provider_batch_lines l left join jobs j on j.id = l.job
 where l.batch = %(batch)s order by j.position, l.job;
 
@@ -77,12 +77,12 @@ with settled as (
     returning r.*
 ), moved as (
     update jobs j
-    set state = case when s.error is null then 'pending' else 'failed' end, batch = null, error = s.error,
+    set state = case when s.error is null then 'pending' else 'failed' end, group_id = null, error = s.error,
         failure = s.failure, attempts = coalesce(s.attempts, j.attempts),
         account = case when s.error is not null then b.account end,
         provider_model = case when s.error is not null then b.provider_model end
     from settled s, provider_batches b
-    where j.id = s.job and j.batch = b.id and b.id = %(batch)s
+    where j.id = s.job and j.group_id = b.id and b.id = %(batch)s
 )
 update provider_batches b
 set remaining = remaining - (select count(*) from settled), replies = replies + %(replies)s,

@@ -88,7 +88,7 @@ class ProviderClient:
                 outcome: Reply | Fault = prepared
             else:
                 outcome = await self._ask(prepared, model_id, messages, params)
-        except Exception as error:  # whatever a server sends, the batch goes on
+        except Exception as error:  # whatever a server sends, the group goes on
             outcome = Fault("retry", f"The call failed: {type(error).__name__}: {error}")
         if isinstance(outcome, Fault):
             outcome.message = Scrubber(key or "").message(outcome.message)

@@ -18,7 +18,7 @@ from orchestrator.store.rescoring import Judged, ProgramToRun, judge_stored, jud
 from orchestrator.sweeps.spec import Judging
 from workers.calls.call import scorer_for
 from workers.database import Row
-from workers.recorder import HeldBatch
+from workers.recorder import HeldGroup
 from workers.runtime import Runtime
 from workers.stages.sandbox_replies import read_body, read_run
 
@@ -28,7 +28,7 @@ _BUSY_RETRY_S = 0.05
 _DOWN_RETRY_S = 0.5
 _TRIES = 3
 _CAUSE_CHARS = 300
-_SHUT_S = 3.0  # after a fault, so that a worker whose sandbox works takes the batch
+_SHUT_S = 3.0  # after a fault, so that a worker whose sandbox works takes the group
 _ANSWER_GRACE_S = 180  # beyond a program's own limit, which the sandbox may have to apply twice
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ class ProgramStage:
     def has_room(self) -> bool:
         return self._waiting < _WAITING_JOBS and time.monotonic() >= self._shut_until
 
-    async def work(self, batch: HeldBatch, claim: Row) -> None:
+    async def work(self, group: HeldGroup, claim: Row) -> None:
         self._waiting += len(claim["jobs"])
         try:
             rows = await self._runtime.database.in_thread(partial(stored_replies, jobs=claim["jobs"]))
@@ -60,19 +60,19 @@ class ProgramStage:
             self._waiting -= len(claim["jobs"])
         async with asyncio.TaskGroup() as jobs:
             for row in rows:
-                jobs.create_task(self._judge(batch, row, scorer, timeout_s))
+                jobs.create_task(self._judge(group, row, scorer, timeout_s))
 
     async def close(self) -> None:
         if self._session:
             await self._session.close()
         await asyncio.to_thread(self._holding.close)
 
-    async def _judge(self, batch: HeldBatch, row: Row, scorer: Scorer, timeout_s: float) -> None:
+    async def _judge(self, group: HeldGroup, row: Row, scorer: Scorer, timeout_s: float) -> None:
         judged, run = await self._score(row, scorer, timeout_s), None
         if isinstance(judged, ProgramToRun):
             run = await self._run(judged.program, timeout_s) | {"program": judged.program, "timeout_s": timeout_s}
             judged = await self._score(row | run, scorer, timeout_s)
-        self._runtime.recorder.end(batch, "judgements", judgement_row(row, judged, run))
+        self._runtime.recorder.end(group, "judgements", judgement_row(row, judged, run))
 
     async def _score(self, row: Row, scorer: Scorer, timeout_s: float) -> Judged:
         if row["kind"] in KINDS.built_in:
@@ -86,7 +86,7 @@ class ProgramStage:
             self._waiting -= 1
 
     async def _run(self, program: str, timeout_s: float) -> Row:
-        """Run a program. The sandbox's faults are not the program's: if they persist, the batch goes back."""
+        """Run a program. The sandbox's faults are not the program's: if they persist, the group goes back."""
         self._waiting += 1
         try:
             async with self._slots:

@@ -12,7 +12,7 @@ from orchestrator.errors import InfersweepError
 from orchestrator.scoring.similarity import DEFAULT_MODELS, Metric, load_metric
 from orchestrator.sweeps.spec import Judging
 from workers.database import SQL, Row
-from workers.recorder import HeldBatch
+from workers.recorder import HeldGroup
 from workers.runtime import Runtime
 
 _TRY_AGAIN_S = 60  # to load a model that could not be had
@@ -33,7 +33,7 @@ class SimilarityStage:
     def has_room(self) -> bool:
         return not self._one_at_a_time.locked()
 
-    async def work(self, batch: HeldBatch, claim: Row) -> None:
+    async def work(self, group: HeldGroup, claim: Row) -> None:
         recorder = self._runtime.recorder
         async with self._one_at_a_time:
             texts = await self._runtime.database.rows("texts_to_measure", {"jobs": claim["jobs"]})
@@ -48,7 +48,7 @@ class SimilarityStage:
                     values[name] = measured
         for row, pair in zip(texts, pairs, strict=True):
             similarities = {name: measured[pair] for name, measured in values.items()}
-            recorder.end(batch, "similarities", {"id": row["id"], "batch": batch.id} | similarities)
+            recorder.end(group, "similarities", {"id": row["id"], "group_id": group.id} | similarities)
 
     async def _measure(self, name: str, model: str | None, pairs: list[Pair]) -> dict[Pair, float] | str:
         """Each pair's value, or why there is none."""

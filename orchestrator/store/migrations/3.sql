@@ -162,3 +162,27 @@ create table trend_points (
     read_from text not null
 );
 create index trend_points_of_names on trend_points (name);
+
+-- A batch is only ever a provider's. The jobs that a worker claims together are a group.
+alter table batches rename to job_groups;
+alter sequence batches_id_seq rename to job_groups_id_seq;
+alter table job_groups rename constraint batches_pkey to job_groups_pkey;
+alter table job_groups rename constraint batches_stage_check to job_groups_stage_check;
+alter table jobs rename column batch to group_id;
+alter table workers rename column late_batches to late_groups;
+drop function if exists release_jobs(bigint, bigint[], boolean);  -- `create or replace` cannot rename a parameter
+
+-- From Postgres 18 on, `not null` is a constraint too, named after its table and column.
+do $$
+declare
+    old record;
+begin
+    for old in
+        select conrelid::regclass as of_table, conname from pg_constraint
+        where conrelid in ('job_groups'::regclass, 'workers'::regclass) and contype = 'n' and conname like '%batches%'
+    loop
+        execute format('alter table %s rename constraint %I to %I', old.of_table, old.conname,
+                       replace(replace(old.conname, 'late_batches', 'late_groups'), 'batches', 'job_groups'));
+    end loop;
+end
+$$;
