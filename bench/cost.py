@@ -2,6 +2,7 @@
 
 Each is run at two sizes, and the difference in CPU is divided by the difference in jobs, so start-up does not count.
 A shared machine's speed drifts, so they take turns for several rounds, and the medians are compared.
+`streams` is the CPU of a token in long streams.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from psycopg.conninfo import make_conninfo
 from bench.measure import Targets, Usage, fresh_rig, measure_command, measure_process
 from bench.peers import runs
 from bench.peers.work import MAX_TOKENS, MODEL
+from bench.streams import measure_streams
 from tests.engine.rig import Rig
 from tests.standin import TERMS
 from tests.support import ROOT
@@ -104,7 +106,7 @@ def marginal_ms(who: str, ours: Ours | None, sizes: Sequence[int] | None) -> flo
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    everyone = [*OURS, *runs.PEERS]
+    everyone = [*OURS, *runs.PEERS, "streams"]
     parser.add_argument("who", nargs="*", default=everyone)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--jobs", type=int, nargs=2, metavar=("FEW", "MANY"), help="the two sizes")
@@ -112,7 +114,7 @@ def main() -> None:
     options, targets = parser.parse_args(), Targets()
     if unknown := set(options.who) - set(everyone):
         parser.error(f"{', '.join(sorted(unknown))}: choose from {', '.join(everyone)}")
-    contenders = {who: OURS.get(who) for who in options.who}
+    contenders = {who: OURS.get(who) for who in options.who if who != "streams"}
     if options.beside:
         if not (options.beside / "orchestrator/__main__.py").is_file():
             parser.error(f"{options.beside} is not a checkout of infersweep")
@@ -121,11 +123,15 @@ def main() -> None:
         {who: marginal_ms(who, ours, options.jobs) for who, ours in contenders.items()} for _ in range(options.rounds)
     ]
     cost_ms = {who: median(each[who] for each in rounds) for who in contenders}
-    print("Medians:", ", ".join(f"{who} {ms:.2f} ms" for who, ms in cost_ms.items()))
+    if cost_ms:
+        print("Medians:", ", ".join(f"{who} {ms:.2f} ms" for who, ms in cost_ms.items()))
     for peer, times_less in (("beside", 1), ("lm-eval", 1), ("lm-eval-cache", 3), ("inspect", 20)):
         if peer in cost_ms and "infersweep" in cost_ms:
             ratio = cost_ms[peer] / cost_ms["infersweep"]
             targets.check(f"{peer} costs at least {times_less} times ours", f"{ratio:.2f} times", ratio >= times_less)
+    if "streams" in options.who:
+        for obfuscated in (False, True):
+            measure_streams(targets, obfuscated=obfuscated)
     targets.exit()
 
 

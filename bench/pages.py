@@ -1,6 +1,6 @@
 """How soon each results page opens in Chromium, on a sweep of 270,000 jobs.
 
-    python -m bench.pages [--samples 500] [--runs 3] [--home FOLDER] [--only large|long]
+    python -m bench.pages [--runs 3] [--home FOLDER] [--only large|long]
 
 The sweep has the shape of examples/270k.yaml, and is written straight into the tables. "First" is the time from
 navigation until the page's first table, chart or list of samples is drawn; "whole" until its last. Each is the median
@@ -10,29 +10,18 @@ A second sweep has 600 replies of 5,000 to 30,000 tokens, on which `bundle`, `ex
 """
 
 import argparse
-import itertools
-import json
-import os
-import random
 import statistics
 import tempfile
 import time
 from pathlib import Path
-from unittest.mock import patch
 
 from playwright.sync_api import sync_playwright
 
 from bench.measure import Targets
-from orchestrator.embedded.services import open_services
-from orchestrator.store.control import sweep_names
-from orchestrator.store.database import connect
-from orchestrator.store.enqueue import enqueue
-from orchestrator.sweeps.loading import load_sweep
-from tests.analysis.sweeps import RELATIONS, Item, Job, store
+from bench.stored_sweeps import LARGE, LONG, fill
 from tests.standin import StandIn
 from tests.web.serving import CHROMIUM, Server
 
-NAME = "large"
 PAGES = (
     "findings",
     "accuracy",
@@ -52,68 +41,11 @@ GRIDS = (
     "explore?search=in+no+reply",
 )
 GRID_TARGET_S = 1.0
-LONG = "long"
 LONG_PAGES = ("findings", "samples", "explore")
 PAGE_TARGET_S = 1.0
 TIMES_BUNDLE = {"export": 3, "report": 8}
 FIRST = "document.querySelector('.section .card, .finding, .empty, .job, .explorer')"
 WHOLE = "!document.querySelector('.waiting')"
-
-
-def jobs(samples_of_each_k):
-    draw = random.Random(1)
-    for k, number in itertools.product(range(2, 11), range(samples_of_each_k)):
-        item = Item(f"k{k}-{number}", "stories", k, draw.choice(RELATIONS))
-        for model, strategy, repeat in itertools.product("abcd", ("direct", "cot", "pot"), range(5)):
-            right = draw.random() < 1.05 - 0.07 * k
-            yield Job(
-                item,
-                "exact" if right else "wrong",
-                model,
-                strategy,
-                repeat,
-                extracted=item.expected if right else "wife",
-                latency_ms=draw.lognormvariate(6.5, 0.6),
-                input_tokens=draw.randrange(200, 400),
-                output_tokens=draw.randrange(5, 300),
-                sbert=draw.random() if strategy == "direct" else None,
-            )
-
-
-def store_long_replies(db, home):
-    """Each goes over its story's facts again and again, as a thinking model does, so every sentence is a step."""
-    account = {"provider": "ollama", "base_url": "http://provider.invalid/v1", "models": ["a", "b"]}
-    selection = {"source": "lineage", "k": [4, 8, 16, 32, 64], "limit": 60}
-    spec = {"name": LONG, "accounts": {"desk": account}, "models": ["a", "b"], "datasets": [selection]}
-    (home / "long.yaml").write_text(json.dumps(spec | {"strategies": ["cot"]}))
-    enqueue(db, load_sweep(home / "long.yaml", None))
-    draw = random.Random(1)
-    query = """select j.id, s.k, s.expected, t.detail from jobs j join samples s on s.id = j.sample
-               join sample_texts t on t.sample = s.id join sweeps w on w.id = j.sweep_id where w.name = %s"""
-    for job in db.execute(query, [LONG]).fetchall():
-        tokens, is_right = draw.randrange(5_000, 30_000), draw.random() < 1 - job["k"] / 80
-        facts = draw.choices(job["detail"]["facts"], k=tokens // 9)
-        reasoning = " ".join(f"So {b} is {a}'s {term}, I see." for a, term, b in facts)[: 4 * tokens]
-        answer = job["expected"] if is_right else "wife"
-        db.execute(
-            """update jobs set state = 'done', outcome = %s, extracted = %s, output_tokens = %s, input_tokens = 500,
-                               latency_ms = %s, account = 'desk', provider_model = model where id = %s""",
-            ["exact" if is_right else "wrong", answer, tokens, tokens * 10, job["id"]],
-        )
-        reply = [job["id"], reasoning, f"Final answer: {answer}"]
-        db.execute("insert into replies (job, reasoning, response) values (%s, %s, %s)", reply)
-
-
-def fill(home, arguments):
-    with patch.dict(os.environ, INFERSWEEP_HOME=str(home)), open_services() as services:
-        if not services.embedded:
-            raise SystemExit("Unset INFERSWEEP_DATABASE_URL: this writes a made-up sweep.")
-        with connect(services.database_url) as db:
-            if arguments.only != LONG and NAME not in sweep_names(db):
-                store(db, list(jobs(arguments.samples)), NAME)
-            if arguments.only != NAME and LONG not in sweep_names(db):
-                store_long_replies(db, home)
-            db.execute("vacuum analyze")
 
 
 def visit(page, path):
@@ -147,9 +79,9 @@ def visited(page, name, path, runs):
 
 
 def measure_large(server, page, runs, targets):
-    print(f"{server.api.get(f'/sweeps/{NAME}').json()['done']:,} jobs")
+    print(f"{server.api.get(f'/sweeps/{LARGE}').json()['done']:,} jobs")
     for path in (*PAGES, *GRIDS):
-        first = visited(page, NAME, path, runs)
+        first = visited(page, LARGE, path, runs)
         if path in GRIDS:
             targets.check(f"{path} within {GRID_TARGET_S:g} s", f"{first:.2f} s", first <= GRID_TARGET_S)
 
@@ -171,22 +103,21 @@ def measure_long(server, page, runs, targets):
 
 
 def measure(home, arguments, targets):
-    fill(home, arguments)
+    fill(home, [arguments.only] if arguments.only else [LARGE, LONG])
     with StandIn() as provider, Server(home, provider) as server, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(base_url=server.url)
         page.goto(f"/sign-in?token={server.token}")
         print(f"{'page':30} {'first, s':>9} {'whole, s':>9}")
-        for name, measure_one in ((NAME, measure_large), (LONG, measure_long)):
+        for name, measure_one in ((LARGE, measure_large), (LONG, measure_long)):
             if arguments.only in (None, name):
                 measure_one(server, page, arguments.runs, targets)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--samples", type=int, default=500, help="for each k; each makes 60 jobs")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--home", type=Path, help="keep the database here, and use it again")
-    parser.add_argument("--only", choices=[NAME, LONG], help="time one of the two sweeps")
+    parser.add_argument("--only", choices=[LARGE, LONG], help="time one of the two sweeps")
     arguments, targets = parser.parse_args(), Targets()
     with tempfile.TemporaryDirectory(prefix="infersweep-bench-") as scratch:
         home = (arguments.home or Path(scratch)).absolute()

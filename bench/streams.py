@@ -1,10 +1,10 @@
-"""One worker under 512 long streams of 1,000 tokens a second each, beside a bare loop that only parses them."""
+"""The part `streams` of bench.cost: one worker under 512 long streams of 1,000 tokens a second each."""
 
-import argparse
 import asyncio
 import multiprocessing
 import random
 import time
+from itertools import pairwise
 
 import aiohttp
 import openai
@@ -13,12 +13,19 @@ import psutil
 import uvloop
 from aiohttp import web
 
-from bench.measure import Targets, fresh_rig
+from bench.measure import Targets, fresh_rig, measure_process
+from bench.peers import runs
+from tests.engine.rig import Rig
 from tests.support import free_port, wait_until
 
+STREAMS = 512
 TOKENS_A_BURST, BURSTS_A_SECOND = 50, 20
+TEXT_BYTES_A_TOKEN = 5
 LONGEST_GAP_S = 2.0
-SDK_STREAMS = 8  # it cannot read many more
+QUICK_LATENCY_S = 0.5
+MOST_TIMES_THE_BARE_LOOP = 1.5
+MOST_TIMES_THE_TEXT = 3
+PEER_STREAMS = 8  # they cannot read many more
 
 
 def event(**fields: object) -> bytes:
@@ -26,9 +33,7 @@ def event(**fields: object) -> bytes:
     return b"data: " + orjson.dumps(chunk) + b"\n\n"
 
 
-def serve(
-    port: int, lengths: list[int], calls: "multiprocessing.sharedctypes.Synchronized[int]", obfuscated: bool
-) -> None:
+def serve(port, lengths, calls, obfuscated) -> None:
     words = random.Random(0).choices(
         [" So", " Ann", "'s", " mother", ' "', ".\n", " →", " therefore"], k=TOKENS_A_BURST
     )
@@ -79,44 +84,76 @@ async def with_the_sdk(url: str, streams: int) -> None:
         await asyncio.gather(*(read(client) for _ in range(streams)))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--streams", type=int, default=512)
-    parser.add_argument("--obfuscated", action="store_true", help="give each event a field of its own, as OpenAI does")
-    options = parser.parse_args()
-    streams, port = options.streams, free_port()
-    lengths = random.Random(0).choices(range(5000, 30_001, TOKENS_A_BURST), k=streams)
-    url, calls = f"http://127.0.0.1:{port}/v1", multiprocessing.Value("i", 0)
-    server = multiprocessing.Process(target=serve, args=(port, lengths, calls, options.obfuscated), daemon=True)
+def inspect_cpu_s(rig: Rig, url: str, streams: int) -> float:
+    work = rig.folder / "work.jsonl"
+    work.write_text('{"question": "Who?", "answer": "aunt"}\n' * streams)
+    return measure_process([*runs.command("inspect", work, url, rig.folder), "--stream"]).cpu_s["command"]
+
+
+def peers_us(rig: Rig, url: str, lengths: list[int], calls) -> dict[str, float]:
+    """CPU for a token. Inspect's is the difference from a run of one stream, so its start-up does not count."""
+    found = {}
+    for name, read, streams in (("bare loop", bare_loop, STREAMS), ("openai SDK", with_the_sdk, PEER_STREAMS)):
+        calls.value, started = 0, time.process_time()
+        uvloop.run(read(url, streams))
+        found[name] = 1e6 * (time.process_time() - started) / sum(lengths[:streams])
+    spent_s = []
+    for streams in (1, PEER_STREAMS):
+        calls.value = 0
+        spent_s.append(inspect_cpu_s(rig, url, streams))
+    return found | {"Inspect": 1e6 * (spent_s[1] - spent_s[0]) / sum(lengths[1:PEER_STREAMS])}
+
+
+def watch(rig: Rig, worker: psutil.Process) -> tuple[float, float]:
+    """Until the sweep ends. Returns the longest gap between heartbeats, and the worker's most MB."""
+    gap_s = most_mb = 0.0
+    while rig.status().state != "finished":
+        (row,) = rig.query("select extract(epoch from now() - seen_at)::float8 as gap_s from workers")
+        gap_s, most_mb = max(gap_s, row["gap_s"]), max(most_mb, worker.memory_info().rss / 1e6)
+        time.sleep(0.2)
+    return gap_s, most_mb
+
+
+def cpu_s(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:2])
+
+
+def measure_streams(targets: Targets, *, obfuscated: bool) -> None:
+    """With `obfuscated`, each event has a field of its own, as OpenAI's have."""
+    print(f"{STREAMS} long streams, {'with' if obfuscated else 'without'} OpenAI's padding", flush=True)
+    lengths = random.Random(0).choices(range(5000, 30_001, TOKENS_A_BURST), k=STREAMS)
+    port, calls = free_port(), multiprocessing.Value("i", 0)
+    url = f"http://127.0.0.1:{port}/v1"
+    server = multiprocessing.Process(target=serve, args=(port, lengths, calls, obfuscated), daemon=True)
     server.start()
     wait_until(lambda: psutil.Process(server.pid).net_connections())
-    with fresh_rig() as rig:
+    with fresh_rig("light") as rig:
         worker = psutil.Process(rig.workers()[0].pid)
-        idle_mb, idle_s = worker.memory_info().rss / 1e6, sum(worker.cpu_times()[:2])
-        account = rig.account(base_url=url, stream=True, limits={"concurrency": streams})
-        rig.enqueue(rig.sweep(streams, accounts={"a": account}))
-        gap_s = most_mb = 0.0
-        while rig.status().state != "finished":
-            (row,) = rig.query("select extract(epoch from now() - seen_at)::float8 as gap_s from workers")
-            gap_s, most_mb = max(gap_s, row["gap_s"]), max(most_mb, worker.memory_info().rss / 1e6)
-            time.sleep(0.2)
-        ours_s, status, bought = sum(worker.cpu_times()[:2]) - idle_s, rig.status(), calls.value
-    started = time.process_time()
-    uvloop.run(bare_loop(url, streams))
-    ours_us, bare_us = (1e6 * seconds / sum(lengths) for seconds in (ours_s, time.process_time() - started))
-    print(
-        f"CPU for a token: {ours_us:.2f} µs, against {bare_us:.2f} µs for the bare loop ({ours_us / bare_us:.1f} times)"
+        # Its CPU counts against the streams, so it makes few calls.
+        rig.provider.configure(latency_s=QUICK_LATENCY_S)
+        rig.enqueue(rig.sweep(STREAMS, "quick", accounts={"b": rig.account("b", limits={"concurrency": 1})}))
+        wait_until(rig.provider.count)
+        idle_mb, idle_s = worker.memory_info().rss / 1e6, cpu_s(worker)
+        rig.enqueue(rig.sweep(accounts={"a": rig.account(base_url=url, stream=True, limits={"concurrency": STREAMS})}))
+        gap_s, most_mb = watch(rig, worker)
+        ours_us = 1e6 * (cpu_s(worker) - idle_s) / sum(lengths)
+        status, bought = rig.status(), calls.value
+        quick_calls_at = [*(call.at for call in rig.answered()), time.time()]
+        worker.kill()
+        peers = peers_us(rig, url, lengths, calls)
+    server.kill()
+
+    print(f"µs of CPU a token: ours {ours_us:.2f}, " + ", ".join(f"{name} {us:.2f}" for name, us in peers.items()))
+    times = ours_us / peers["bare loop"]
+    targets.check(
+        f"at most {MOST_TIMES_THE_BARE_LOOP} times the bare loop", f"{times:.2f}", times <= MOST_TIMES_THE_BARE_LOOP
     )
-    calls.value, started = 0, time.process_time()
-    uvloop.run(with_the_sdk(url, SDK_STREAMS))
-    print(f"The openai SDK: {1e6 * (time.process_time() - started) / sum(lengths[:SDK_STREAMS]):.0f} µs")
-    print(f"Memory: {most_mb:.0f} MB, of which {idle_mb:.0f} MB when idle, for {5e-6 * sum(lengths):.0f} MB of text")
-    targets = Targets()
+    text_mb = TEXT_BYTES_A_TOKEN * sum(lengths) / 1e6
+    figure = f"{most_mb:.0f} MB, with {idle_mb:.0f} MB idle and {text_mb:.0f} MB of text"
+    is_met = most_mb <= idle_mb + MOST_TIMES_THE_TEXT * text_mb
+    targets.check(f"memory within {MOST_TIMES_THE_TEXT} times the text, plus the worker's own", figure, is_met)
     figure = f"{bought} calls for {status.done} replies, {status.lost_calls} lost"
-    targets.check("each reply bought once", figure, (bought, status.done, status.lost_calls) == (streams, streams, 0))
-    targets.check("the longest gap between heartbeats under 2 s", f"{gap_s:.2f} s", gap_s < LONGEST_GAP_S)
-    targets.exit()
-
-
-if __name__ == "__main__":
-    main()
+    targets.check("each reply bought once", figure, (bought, status.done, status.lost_calls) == (STREAMS, STREAMS, 0))
+    wait_s = max(later - earlier for earlier, later in pairwise(quick_calls_at)) - QUICK_LATENCY_S
+    for what, seconds in (("the longest gap between heartbeats", gap_s), ("a quick account's longest wait", wait_s)):
+        targets.check(f"{what} under {LONGEST_GAP_S:g} s", f"{seconds:.2f} s", seconds < LONGEST_GAP_S)

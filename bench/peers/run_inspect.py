@@ -14,9 +14,10 @@ def main() -> None:
     options = read_options()
     os.environ["XDG_DATA_HOME"] = str(options.scratch_dir / "data")  # where it keeps its traces
     dataset = json_dataset(str(options.work_file), FieldSpec(input="question", target="answer"))
+    model = get_model(f"openai-api/standin/{MODEL}", base_url=options.base_url, api_key="none", stream=options.stream)
     (log,) = eval(
         Task(dataset=dataset, solver=generate(), scorer=pattern(LAST_WORD)),
-        model=get_model(f"openai-api/standin/{MODEL}", base_url=options.base_url, api_key="none"),
+        model=model,
         max_connections=options.in_flight,
         temperature=0,
         max_tokens=MAX_TOKENS,

@@ -16,6 +16,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("scratch_dir", type=Path)
     parser.add_argument("in_flight", type=int)
     parser.add_argument("--cache", action="store_true", help="lm-eval: keep the cache that lets it resume")
+    parser.add_argument("--stream", action="store_true", help="Inspect: ask for streams")
     return parser.parse_args()
 
 

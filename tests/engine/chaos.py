@@ -14,17 +14,20 @@ from orchestrator.dispatch.playground import TINY_PROMPT
 from orchestrator.dispatch.status import sweep_statuses
 from orchestrator.errors import UnreachableError
 from orchestrator.store.database import connect
-from tests.engine.chaos_faults import Faults
+from tests.engine.chaos_faults import LATENCY_S, Faults
 from tests.engine.rig import key_of, rig_with_own_services
 from tests.standin import StandIn, prompt_digest
+from tests.standin.streams import THOUGHT, thinking_tokens
 
-LATENCY_S = 0.1
 SECONDS_A_FAULT = 2.5
 QUIET_S = 30
 CRASHED = """select messages -> 0 ->> 'content' as prompt, crashes from jobs j join prompts p on p.id = j.prompt
              where crashes > 0"""
 RESULTS = """select hashtextextended(concat_ws('|', dataset, sample_id, outcome, extracted, response), 0) as digest
              from jobs j join samples s on s.id = j.sample join replies r on r.job = j.id"""
+THINKING = """select messages -> 0 ->> 'content' as prompt, length(reasoning) as characters
+              from jobs j join prompts p on p.id = j.prompt join replies r on r.job = j.id
+              where reasoning is not null"""
 
 
 @dataclass
@@ -42,11 +45,14 @@ class Outcome:
     unexplained_stalls: int
     cut_streams: int
     batch_replies: int
+    long_streams: int
+    long_streams_not_whole: int
 
     def broken_promises(self):
         promises = {
             "every job is stored once": self.stored == self.jobs and not self.failed,
             "the results equal a calm run's": not self.differing,
+            "long thinking is stored whole": not self.long_streams_not_whole,
             "only a crashed worker's calls are repeated": not self.unexplained_repeats,
             "only those in flight or uncommitted": self.repeated_calls <= self.allowed_repeats,
             "the progress counters equal the jobs": self.counters_agree,
@@ -116,6 +122,7 @@ def run_chaos(folder, jobs, faults, seed):
         repeated = bought - Counter(set(bought))
         crashes = Counter({prompt_digest(row["prompt"]): row["crashes"] for row in rig.query(CRASHED)})
         cut_streams = provider.count(0, key=key_of("b"))
+        is_whole = [row["characters"] == len(THOUGHT) * thinking_tokens(row["prompt"]) for row in rig.query(THINKING)]
     return Outcome(
         jobs=jobs,
         faults=dealt,
@@ -130,6 +137,8 @@ def run_chaos(folder, jobs, faults, seed):
         unexplained_stalls=watch.unexplained,
         cut_streams=cut_streams,
         batch_replies=batch_replies,
+        long_streams=len(is_whole),
+        long_streams_not_whole=is_whole.count(False),
     )
 
 

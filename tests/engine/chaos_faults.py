@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 from collections import Counter
+from functools import partial
 
 from orchestrator.dispatch.queues import LIMITS_RESTORED_KEY, Queues
 from orchestrator.store import control
@@ -14,16 +15,19 @@ from tests.engine.rig import key_of, kill
 from tests.standin import prompt_digest
 from tests.support import wait_until
 
+LATENCY_S = 0.1
 WORKERS = 3  # and one more that is far away
 FAR_TRIP_S = 0.17
 CONCURRENCY = 16  # of each of two accounts, for every 20,000 jobs
 MOST_CONCURRENCY = 256
 FROZEN_S = 14  # long enough to be given up for dead
+LONG_THINKING = {"thinks": True, "latency_s": 3}
+LONG_THINKING_S = 12  # so that the next few faults fall on those streams
 # A worker that dies takes with it its calls in flight, and the replies of the second for which it goes on calling while
 # a commit is under way. For the far one that is a little longer.
 UNCOMMITTED_S = 1.1
-HELD = """select messages -> 0 ->> 'content' as prompt from batches b, unnest(b.jobs) as held (id)
-          join jobs j using (id) join prompts p on p.id = j.prompt where b.worker like %s"""
+HELD = """select messages -> 0 ->> 'content' as prompt from job_groups g, unnest(g.jobs) as held (id)
+          join jobs j using (id) join prompts p on p.id = j.prompt where g.worker like %s"""
 
 
 class Faults:
@@ -115,7 +119,7 @@ class Faults:
     def deliver_messages_again(self):
         queues = Queues(self.rig.redis)
         for _ in range(10):
-            queues.publish((batch["queue"], batch["id"]) for batch in self.rig.query("select id, queue from batches"))
+            queues.publish((row["queue"], row["id"]) for row in self.rig.query("select id, queue from job_groups"))
             time.sleep(0.1)
 
     def lose_a_quota(self):
@@ -132,11 +136,17 @@ class Faults:
         self.rig.provider.configure(key_of("c"), batch_faults={step: ["drop after"]})
         self.start_a_batch_sweep()
 
+    def stream_long_thinking(self):
+        self.rig.provider.configure(key_of("b"), **LONG_THINKING)
+        self._later(
+            LONG_THINKING_S, partial(self.rig.provider.configure, key_of("b"), thinks=False, latency_s=LATENCY_S)
+        )
+
     KINDS = (
         *(kill_a_worker, freeze_a_worker, drain_a_worker, interrupt_a_worker_twice, kill_an_enqueue),
         *(cut_the_far_workers_connections, silence_the_far_workers_network),
         *(flush_redis, restart_redis, restart_postgres, step_the_clocks, deliver_messages_again),
-        *(lose_a_quota, take_a_provider_down, answer_only_429, lose_a_batchs_reply),
+        *(lose_a_quota, take_a_provider_down, answer_only_429, lose_a_batchs_reply, stream_long_thinking),
     )
 
     def start_a_batch_sweep(self):

@@ -97,9 +97,9 @@ def test_sigterm_drains(rig):
 
 @pytest.mark.slow
 def test_a_small_chaos_run_loses_nothing(tmp_path):
-    outcome = run_chaos(tmp_path, jobs=3000, faults=16, seed=1)
+    outcome = run_chaos(tmp_path, jobs=3000, faults=17, seed=1)
     assert not outcome.broken_promises(), str(outcome)
-    assert outcome.faults.total() >= 12 and outcome.cut_streams and outcome.batch_replies
+    assert outcome.faults.total() >= 12 and outcome.cut_streams and outcome.batch_replies and outcome.long_streams
 
 
 @pytest.mark.slow

@@ -53,6 +53,28 @@ def test_any_stream_reads_the_same_in_large_chunks(texts, odd, cut):
     assert read([whole[:cut], whole[cut:]]) == read(singles)
 
 
+def openai_event(number, text):
+    event = {
+        "type": "response.output_text.delta",
+        "sequence_number": number,
+        "delta": text,
+        "obfuscation": str(number),
+    }
+    return f"data: {json.dumps(event, separators=(',', ':'))}\n\n".encode()
+
+
+def test_openais_padding_and_numbers_do_not_keep_events_apart():
+    assert merge_events(b"".join(openai_event(number, "So ") for number in range(50))).count(b"data: ") == 3
+
+
+def test_text_that_looks_like_those_fields_is_kept_wherever_the_stream_is_cut():
+    texts = [',"obfuscation":"a"', ',"sequence_number":12,', "a,", "obfuscation"] * 6
+    whole = b"".join(openai_event(100 + number, text) for number, text in enumerate(texts))
+    for cut in range(len(whole)):
+        events = (merge_events(whole[:cut]) + merge_events(whole[cut:])).split(b"\n\n")[:-1]
+        assert "".join(json.loads(event.removeprefix(b"data: "))["delta"] for event in events) == "".join(texts)
+
+
 def test_a_run_of_named_events_becomes_three():
     def event(text):
         delta = {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}}

@@ -41,6 +41,7 @@ serve calls without a key, and are the defaults of every other key. In the order
     gateway_s           a plain call with a longer latency gets a 504 after this time
     cut_every           every Nth stream stops half-way, but no prompt's twice. It is logged with status 0.
       cut_by            "drop" the connection, "end" the body, send an "error" event, or "hang"
+    thinks              True: a stream of chat completions opens with 5,000 to 30,000 tokens of reasoning
     cached_share        this share of the input is reported as read from the cache
     replies             {prompt substring, or (model, substring): text or scripted response}; the first match wins
     answers             {model: {prompt_digest: [text, latency_s]}}, for more prompts than `replies` could search

@@ -99,6 +99,8 @@ class Provider:
             reply = completion(path, model, text, cut, given, made, int(given * settings["cached_share"]))
             if is_streamed:
                 events, cut_by = streams.events_of(path, body, reply, text), self.cut_by(settings, model, prompt)
+                if settings["thinks"]:
+                    events = streams.with_thinking(events, prompt)
                 answer = 0 if cut_by else 200, None
             else:
                 answer = 200, dumps(reply)

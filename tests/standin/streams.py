@@ -5,10 +5,11 @@ import contextlib
 
 from aiohttp import web
 
-from tests.standin.wire import dumps
+from tests.standin.wire import dumps, prompt_digest
 
 STREAM_TYPE = {"Content-Type": "text/event-stream"}
 DONE = b"data: [DONE]\n\n"
+THOUGHT = "Hmm."
 _MOST_PAUSES = 10
 
 
@@ -26,6 +27,17 @@ def events_of(path, request_body, reply, text):
         last = _data({"response": "", "usage": reply["result"]["usage"]})
         return [], [_data({"response": piece}) for piece in pieces], [last, DONE]
     return _openai(reply, pieces, (request_body.get("stream_options") or {}).get("include_usage"))
+
+
+def thinking_tokens(prompt):
+    return 5000 + int(prompt_digest(prompt), 16) % 25_000
+
+
+def with_thinking(events, prompt):
+    """In OpenAI's dialect."""
+    opening, pieces, ending = events
+    thought = _data({"choices": [{"index": 0, "delta": {"reasoning_content": THOUGHT}}]})
+    return opening, [thought] * thinking_tokens(prompt) + pieces, ending
 
 
 async def send(request, headers, events, latency_s, cut):

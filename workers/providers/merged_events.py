@@ -10,10 +10,18 @@ _ARE_STRINGS = re.compile(_STRING)
 # The fields whose pieces the built-in dialects join.
 _TEXT = re.compile(rb'"(?:content|reasoning_content|reasoning|text|thinking|delta|response)": ?"(?!")(%s)"' % _STRING)
 _BLANK_LINE = b"\n\n"
+# OpenAI pads and numbers each event. No dialect reads these fields.
+_OWN_FIELDS = {
+    b'"obfuscation"': re.compile(rb',"obfuscation":"[^"\\\n]*+"'),
+    b'"sequence_number"': re.compile(rb',"sequence_number":\d++(?=[,}])'),
+}
 
 
 def merge_events(chunk: bytes) -> bytes:
-    """A chunk of any other form is left as it is."""
+    """Events of any other form stay apart."""
+    for name, field in _OWN_FIELDS.items():
+        if name in chunk:
+            chunk = field.sub(b"", chunk)
     start = chunk.find(_BLANK_LINE, len(chunk) // 2) + len(_BLANK_LINE)
     end = chunk.find(_BLANK_LINE, start)
     if start < len(_BLANK_LINE) or end < 0:

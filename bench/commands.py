@@ -1,0 +1,95 @@
+"""The seconds that each command, route and Python function takes to read a small, a large and a long-winded sweep.
+
+Commands start a process each. Functions and routes are called once beforehand, so that imports do not count.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from collections import deque
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
+
+from bench.measure import Targets
+from bench.stored_sweeps import LARGE, LONG, SMALL, fill
+from orchestrator import api
+from tests.standin import StandIn
+from tests.web.serving import Server
+
+SWEEPS = (SMALL, LARGE, LONG)
+COMMANDS = (
+    *("status NAME", "results NAME", "horizon NAME", "leaderboard NAME", "compare NAME", "compare NAME --with NAME"),
+    *("diagnose NAME", "trend NAME", "report NAME -o out.html", "report NAME -o out.md", "export NAME -o out.jsonl"),
+    *("export NAME -o out.parquet", "rescore NAME"),
+)
+ROUTES = (
+    *("/sweeps", "/sweeps/NAME", "/leaderboard?sweep=NAME"),
+    *(
+        f"/sweeps/NAME/{part}"
+        for part in (
+            *("results", "horizons", "findings", "sections", "sections/errors", "comparison", "jobs", "grid"),
+            *("charts/horizon/0", "corrections", "export", "report"),
+        )
+    ),
+)
+FUNCTIONS = {
+    **{each.__name__: each for each in (api.status, api.results, api.findings, api.horizons, api.leaderboard)},
+    **{each.__name__: each for each in (api.compare, api.charts)},
+    "rows": lambda name: deque(api.rows(name), maxlen=0),
+}
+MOST_S = {SMALL: 5, LARGE: 10, LONG: 10}
+READ_EVERY_REPLY = ("export", "rescore", "rows")  # their time grows with the text
+MOST_S_FOR_EVERY_REPLY = 30
+
+
+def run_command(server, command, name):
+    done = server.command(*command.replace("NAME", name).split())
+    if done.returncode:
+        raise SystemExit(f"{command}, on {name}: {done.stderr}")
+
+
+def get(server, route, name):
+    server.api.get(route.replace("NAME", name)).raise_for_status()
+
+
+def measure(server, wanted, targets):
+    readers = {command: partial(run_command, server, command) for command in COMMANDS}
+    readers |= {f"GET {route}": partial(get, server, route) for route in ROUTES}
+    readers |= {f"api.{name}": function for name, function in FUNCTIONS.items()}
+    too_slow = []
+    print(f"{'':40}", *(f"{name:>7}" for name in SWEEPS))
+    for what, read in readers.items():
+        if wanted not in what:
+            continue
+        read(SMALL)
+        print(f"{what:40}", end="")
+        for name in SWEEPS:
+            started = time.perf_counter()
+            read(name)
+            seconds = time.perf_counter() - started
+            print(f" {seconds:7.2f}", end="", flush=True)
+            reads_every_reply = any(word in what for word in READ_EVERY_REPLY)
+            if seconds > (MOST_S_FOR_EVERY_REPLY if reads_every_reply else MOST_S[name]):
+                too_slow.append(f"{what} on {name}")
+        print()
+    targets.check("each within its bound", "; ".join(too_slow) or "all", not too_slow)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--home", type=Path, help="keep the database here, and use it again")
+    parser.add_argument("--only", default="", help="time those whose name holds this text")
+    arguments, targets = parser.parse_args(), Targets()
+    with tempfile.TemporaryDirectory(prefix="infersweep-bench-") as scratch:
+        home = (arguments.home or Path(scratch)).absolute()
+        home.mkdir(exist_ok=True)
+        fill(home, SWEEPS)
+        with StandIn() as provider, Server(home, provider) as server, patch.dict(os.environ, INFERSWEEP_HOME=str(home)):
+            measure(server, arguments.only, targets)
+    targets.exit()
+
+
+if __name__ == "__main__":
+    main()
