@@ -20,9 +20,15 @@ from tests.web.serving import Server
 
 SWEEPS = (SMALL, LARGE, LONG)
 COMMANDS = (
-    *("status NAME", "results NAME", "horizon NAME", "leaderboard NAME", "compare NAME", "compare NAME --with NAME"),
+    *(
+        "status NAME",
+        "results NAME",
+        "horizon NAME",
+        "leaderboard NAME",
+        "compare NAME",
+    ),
     *("diagnose NAME", "trend NAME", "report NAME -o out.html", "report NAME -o out.md", "export NAME -o out.jsonl"),
-    *("export NAME -o out.parquet", "rescore NAME"),
+    *("export NAME -o out.parquet"),
 )
 ROUTES = (
     *("/sweeps", "/sweeps/NAME", "/leaderboard?sweep=NAME"),
@@ -58,6 +64,7 @@ def measure(server, wanted, targets):
     readers = {command: partial(run_command, server, command) for command in COMMANDS}
     readers |= {f"GET {route}": partial(get, server, route) for route in ROUTES}
     readers |= {f"api.{name}": function for name, function in FUNCTIONS.items()}
+    readers["rescore NAME"] = partial(run_command, server, "rescore NAME")  # last, since it changes made-up scores
     too_slow = []
     print(f"{'':40}", *(f"{name:>7}" for name in SWEEPS))
     for what, read in readers.items():

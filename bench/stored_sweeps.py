@@ -54,8 +54,9 @@ def store_long_replies(db, home):
         reasoning = " ".join(f"So {b} is {a}'s {term}, I see." for a, term, b in facts)[: 4 * tokens]
         answer = job["expected"] if is_right else "wife"
         db.execute(
-            """update jobs set state = 'done', outcome = %s, extracted = %s, output_tokens = %s, input_tokens = 500,
-                               latency_ms = %s, account = 'desk', provider_model = model where id = %s""",
+            """update jobs set state = 'done', outcome = %s, extracted = %s, output_tokens = %s, latency_ms = %s,
+                               input_tokens = (select length(messages::text) / 4 from prompts where id = prompt),
+                               account = 'desk', provider_model = model where id = %s""",
             ["exact" if is_right else "wrong", answer, tokens, tokens * 10, job["id"]],
         )
         reply = [job["id"], reasoning, f"Final answer: {answer}"]

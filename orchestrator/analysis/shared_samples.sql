@@ -13,7 +13,8 @@ with paid as not materialized (
            case when cardinality(%(sweeps)s::integer[]) = 1 then s.id
                 else (select hashtextextended(concat_ws('|', s.dataset, s.sample_id, s.expected, story, question), 0)
                       from sample_texts where sample = s.id) end as key
-    from unnest(%(sweeps)s::integer[]) as w (id), clustered_samples(w.id) s
+    from unnest(%(sweeps)s::integer[]) as w (id),
+         lateral (select * from clustered_samples(w.id) offset 0) s  -- or its subqueries run again for each sample
     where s.dataset = any(%(datasets)s)
 ), scored as (
     select setup, dataset, sample_id, k, key, coalesce(cluster, key) as cluster, score, replies, usd
@@ -27,21 +28,27 @@ with paid as not materialized (
 -- For each data set, on the samples that all its setups have scored: how many clusters have each weight and list of totals.
 -- One more row has each setup's cost for a reply on them, and another its cost in all.
 , shared as materialized (
-    select *, case when %(equal_k)s then 1.0::float8 / count(*) over (partition by dataset, k, setup) else 1 end as weight
-    from (select *, count(*) over (partition by key) as sides, min(cluster) over (partition by key) as shared_cluster
-          from scored where %(ks)s::integer[] is null or k = any(%(ks)s)) counted
-    where sides = (%(sides)s::jsonb ->> dataset)::integer
+    select *, case when %(equal_k)s then 1.0::float8 / count(*) over (partition by dataset, k) else 1 end as weight
+    from (select dataset, key, min(k) as k, min(cluster) as cluster, array_agg(score order by setup) as scores
+          from scored where %(ks)s::integer[] is null or k = any(%(ks)s)
+          group by key, dataset having count(*) = (%(sides)s::jsonb ->> dataset)::integer) samples
 ), clusters as (
-    select dataset, array_agg(total order by setup) as totals, min(mass) as mass, min(samples) as samples
-    from (select dataset, shared_cluster, setup, sum(score * weight) as total, sum(weight) as mass, count(*) as samples
-          from shared group by 1, 2, 3) of_a_setup
-    group by dataset, shared_cluster
+    select dataset, array_agg(total order by place) as totals, min(mass) as mass, min(samples) as samples
+    from (select dataset, cluster, place, sum(score * weight) as total, sum(weight) as mass, count(*) as samples
+          from shared, unnest(scores) with ordinality as listed (score, place)
+          where cluster <> key group by 1, 2, 3) of_a_setup
+    group by dataset, cluster
 )
 select 'clusters' as part, dataset, totals as values, mass, count(*) as clusters, sum(samples)::bigint as samples
 from clusters group by dataset, totals, mass
+union all  -- a sample that stands alone has nothing to sum
+select 'clusters', dataset, array(select unnest(scores) * weight), weight, count(*), count(*)
+from shared where cluster = key group by dataset, scores, weight
 union all
 select 'reply_usd', dataset, array_agg(usd order by setup), null, null, null
-from (select dataset, setup, sum(usd) / sum(replies) as usd from shared group by 1, 2) each_setup group by dataset
+from (select dataset, setup, sum(usd) / sum(replies) as usd from scored where key in (select key from shared)
+      group by 1, 2) each_setup
+group by dataset
 union all
 select 'total_usd', dataset, array_agg(usd order by setup), null, null, null
 from (select dataset, setup, sum(usd) as usd from scored group by 1, 2) each_setup group by dataset;

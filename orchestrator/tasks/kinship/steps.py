@@ -19,6 +19,7 @@ class _Checker:
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
         self._finder = RelationFinder(sample)
+        self._judged: dict[Fact, Step] = {}  # a long reply makes the same claims many times
 
     def __call__(self, text: str, answer: str | None = None) -> list[Step]:
         """The reply's steps. None are given for a bare answer, or where the story and its facts disagree."""
@@ -44,13 +45,16 @@ class _Checker:
         return any(self._status(fact) == "contradicted" for fact in told if fact not in self._sample.facts)
 
     def _step(self, assertion: Assertion) -> Step:
-        a, term, b = fact = assertion.fact
+        if assertion.fact not in self._judged:
+            self._judged[assertion.fact] = self._judge(assertion.fact)
+        return self._judged[assertion.fact]._replace(start=assertion.start, end=assertion.end)
+
+    def _judge(self, fact: Fact) -> Step:
+        a, term, b = fact
         status = self._status(fact)
         step = Step(
             state((a, b), term),
             status,
-            assertion.start,
-            assertion.end,
             span=self._finder.facts_between(a, b),
             is_answer={a, b} == set(self._sample.query or ()),
             fact=fact,
