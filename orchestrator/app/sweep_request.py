@@ -18,10 +18,11 @@ from orchestrator.store.database import connect
 from orchestrator.store.datasets import StoredSources
 from orchestrator.store.kept_prompts import with_kept_prompts
 from orchestrator.sweeps.accounts import AccountSpec, Strict, Whole, serving
-from orchestrator.sweeps.loading import build_sweep
+from orchestrator.sweeps.loading import build_sweep, refuse_left_out_params
 from orchestrator.sweeps.models import ModelSpec
 from orchestrator.sweeps.names import Label
 from orchestrator.sweeps.params import Params
+from orchestrator.sweeps.private_params import with_public_params
 from orchestrator.sweeps.spec import SweepFields
 from orchestrator.sweeps.sweep import Sweep
 
@@ -112,13 +113,15 @@ def request_of(spec: Mapping[str, Any]) -> SweepRequest:
 def open_sweep(mapping: Mapping[str, Any], database_url: str) -> Sweep:
     with connect(database_url) as db:
         # The document has no name, so that no error points at a line of a file that nobody wrote.
-        return build_sweep(
+        sweep = build_sweep(
             Document(mapping, ""), uploads_dir(), StoredSources(lambda: db), read_upload, partial(with_kept_prompts, db)
         )
+    refuse_left_out_params(sweep)
+    return sweep
 
 
 def sweep_file(mapping: Mapping[str, Any]) -> str:
-    """A file for `orchestrator run`, which looks for an uploaded file beside it."""
+    """A file for `orchestrator run`, which looks for an uploaded file beside it. It shows no secret."""
     notes = []
     datasets = []
     for selection in mapping.get("datasets", []):
@@ -126,4 +129,4 @@ def sweep_file(mapping: Mapping[str, Any]) -> str:
         if file_name:
             notes.append(f"# Put {file_name} beside this file.\n")
         datasets.append(selection | {"source": file_name or selection["source"]})
-    return "".join(notes) + as_yaml({**mapping, "datasets": datasets})
+    return "".join(notes) + as_yaml(with_public_params(mapping) | {"datasets": datasets})

@@ -48,6 +48,8 @@ def public_spec(spec: Mapping[str, Any]) -> dict[str, Any]:
 
 def _public_account(account: Mapping[str, Any]) -> dict[str, Any]:
     kept = {name: value for name, value in account.items() if name in _PUBLIC_ACCOUNT_FIELDS}
+    if "params" in kept:
+        kept["params"] = public_params(kept["params"])
     return kept | {name: LEFT_OUT for name in _MARKED_ACCOUNT_FIELDS if account.get(name)}
 
 

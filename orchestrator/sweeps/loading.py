@@ -26,6 +26,7 @@ from orchestrator.sweeps.checkpoint_globs import Runs, expand_globs, with_checkp
 from orchestrator.sweeps.models import ModelSpec
 from orchestrator.sweeps.names import Name
 from orchestrator.sweeps.params import merge_params
+from orchestrator.sweeps.private_params import LEFT_OUT, left_out_names
 from orchestrator.sweeps.spec import SweepSpec
 from orchestrator.sweeps.sweep import Sweep, relative_to
 
@@ -45,7 +46,19 @@ def load_sweep(
         if name:
             data["name"] = name
         document = replace(document, data=data)
-    return build_sweep(document, path.parent, stored, keep_prompts=keep_prompts)
+    sweep = build_sweep(document, path.parent, stored, keep_prompts=keep_prompts)
+    refuse_left_out_params(sweep)
+    return sweep
+
+
+def refuse_left_out_params(sweep: Sweep) -> None:
+    """The mark would be sent in place of the value, and as a changed parameter would buy every reply again."""
+    for setup in sweep.setups:
+        for name in left_out_names(setup.params):
+            raise InputError(
+                f"The parameter `{name}` of {setup.model} reads '{LEFT_OUT}', because its value may be a secret. "
+                "Put the value back in `params`, or remove the parameter."
+            )
 
 
 def load_accounts(path: Path) -> dict[str, AccountSpec]:

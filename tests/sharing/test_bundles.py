@@ -115,6 +115,8 @@ def test_private_parameters_paths_and_addresses_are_left_out():
         "params": {"max_tokens": 5, "extra_body": {"api_key": "(left out)", "api_base": "(left out)"}},
         "datasets": [{"source": "mine.csv"}],
     }
+    of_account = public_spec({"accounts": {"a": {"params": {"api_key": "hidden", "top_k": 3}}}})
+    assert of_account == {"accounts": {"a": {"params": {"api_key": "(left out)", "top_k": 3}}}}
     scrub = ErrorScrubber([{"base_url": "http://gpubox/v1"}])
     for address in ("gpubox", "10.0.0.7:8000", "[fd00::1]:80", "https://a.example/v1?x=1", "llm.example.org"):
         assert scrub(f"HTTP 502 from {address} after 1.5 s") == "HTTP 502 from (left out) after 1.5 s"

@@ -188,3 +188,22 @@ def test_the_specification_keeps_the_names_of_the_released_schemas(server):
     )
     schemas = server.api.get(f"{server.url}/openapi.json").json()["components"]["schemas"]
     assert set(released.split()) <= set(schemas)
+
+
+def test_a_secret_parameter_is_never_shown_and_its_mark_is_never_sent(server, web_provider):
+    secret = {"api_key": "hush-hush"}
+    strategies = [{"name": "own", "like": "direct", "params": {"extra_body": secret}}]
+    wanted = choice("secretive", params=secret, model_params={"alpha": {"password": "hush-hush"}}, strategies=strategies)
+    assert server.api.post("/sweeps", json=wanted).status_code == 201
+    server.finished("secretive")
+
+    shown = server.api.get("/sweeps/secretive/choice")
+    file = server.api.get("/sweeps/secretive/file")
+    for response in (shown, file, server.api.post("/plan/file", json=wanted)):
+        assert (response.text.count("(left out)"), response.text.count("hush")) == (3, 0)
+    assert yaml.safe_load(file.text)["accounts"]["desk"]["base_url"] == web_provider.url
+
+    assert "Put the value back" in refused(server.api.put("/sweeps/secretive", json=shown.json()), 422)
+    (server.home / "secretive.yaml").write_text(file.text)
+    assert "Put the value back" in server.command("plan", "secretive.yaml").stderr
+    assert server.api.post("/plan?edit=true", json=wanted).json()["calls"] == 0

@@ -11,6 +11,7 @@ from orchestrator.store import control
 from orchestrator.store.pilot import Projection
 from orchestrator.sweeps.accounts import Amount, Strict
 from orchestrator.sweeps.plan import Plan
+from orchestrator.sweeps.private_params import with_public_params
 from orchestrator.web.api.common import Db, Page, Paged, TheSite, attachment, gives
 from orchestrator.web.api.schemas import Choice, SweepStatus, worded_status
 
@@ -62,7 +63,8 @@ def get_sweep(name: str, site: TheSite) -> SweepStatus:
 @router.get("/sweeps/{name}/choice", response_model_exclude_defaults=True)
 def get_choice(name: str, db: Db) -> Choice:
     """The sweep as a request. Post it under another name to clone the sweep, or put it back to extend it."""
-    return Choice(**dict(request_of(find_sweep(db, name).spec)))
+    spec = with_public_params(find_sweep(db, name).spec)
+    return Choice(**dict(request_of(spec)))
 
 
 @router.put("/sweeps/{name}")

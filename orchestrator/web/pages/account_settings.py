@@ -7,6 +7,7 @@ from nicegui import ui
 
 from orchestrator.app.typed_settings import as_typed, read_pairs, read_params, read_price
 from orchestrator.sweeps.accounts import AccountSpec
+from orchestrator.sweeps.private_params import public_params, restore_params
 from orchestrator.web.pages.widgets import FIELD, box, folded
 
 _LIMITS = {
@@ -33,7 +34,7 @@ class AccountSettings:
             self._price_fields = box("stack")
             self._api = ui.select(_APIS, label="API", value=self._first.get("api", "")).props(FIELD)
             self._headers = _pairs("Headers", "\n".join(f"{name}={value}" for name, value in headers.items()))
-            self._params = _pairs("Parameters", as_typed(self._first.get("params", {})))
+            self._params = _pairs("Parameters", as_typed(public_params(self._first.get("params", {}))))
 
     def offer_prices(self, models: Sequence[str]) -> None:
         for model in self._prices.keys() - set(models):
@@ -55,12 +56,13 @@ class AccountSettings:
                 prices[model] = self._first.get("prices", {}).get(model, {}) | read_price(
                     field.value, f"Price of {model}"
                 )
+        typed_params = read_params((self._params.value or "").splitlines(), "Parameters")
         return {
             "limits": self._first.get("limits", {}) | {name: field.value for name, field in self._limits.items()},
             "prices": prices,
             "api": self._api.value or None,
             "headers": read_pairs((self._headers.value or "").splitlines(), "Headers"),
-            "params": read_params((self._params.value or "").splitlines(), "Parameters"),
+            "params": restore_params(typed_params, self._first.get("params", {})),
         }
 
 
