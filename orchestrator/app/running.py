@@ -21,7 +21,7 @@ from orchestrator.store.enqueue import Enqueued, enqueue
 from orchestrator.store.horizons import refit_stale
 from orchestrator.store.repointing import find_repointings
 from orchestrator.store.sweep_versions import SweepVersion, read_sweep_version, require_current
-from orchestrator.sweeps.loading import require_keys
+from orchestrator.sweeps.loading import check_local_servers, require_keys
 from orchestrator.sweeps.stored_jobs import Repointed
 from orchestrator.sweeps.sweep import Sweep
 
@@ -48,6 +48,7 @@ def prepare_local_models(sweep: Sweep) -> None:
         from orchestrator.embedded.models import prepare_models
 
         prepare_models(dict.fromkeys(local))
+        check_local_servers(sweep)  # only now is it known which server a checkpoint from the Hub needs
 
 
 def _tell_of_repointings(

@@ -50,6 +50,11 @@ def files_in(folder: Path) -> dict[str, Path]:
     return {file.name: file for file in sorted(found) if file.is_file()}
 
 
+def files_without_adapter(folder: Path) -> dict[str, Path]:
+    """A merged model may still have its adapter beside it."""
+    return {name: file for name, file in files_in(folder).items() if not name.startswith("adapter")}
+
+
 def base_of(folder: Path) -> Path | str | None:
     """The folder or repository of the model that an adapter was trained on. None of a whole model."""
     if (folder / CONFIG).is_file() and any(not file.name.startswith("adapter") for file in weights_in(folder)):

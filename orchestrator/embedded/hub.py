@@ -24,6 +24,7 @@ from orchestrator.embedded.checkpoints import (
     chat_template,
     check_folder,
     files_in,
+    files_without_adapter,
     is_like_smollm2,
     read_config,
     weights_in,
@@ -60,7 +61,7 @@ def checkpoint_files(source: str) -> dict[str, Path]:
     folder = Path(source) if Path(source).is_absolute() else download_checkpoint(source)
     base = base_of(folder)
     if base is None:
-        return {name: file for name, file in files_in(folder).items() if not name.startswith("adapter")}
+        return files_without_adapter(folder)
     require_installed(source)
     inherited = checkpoint_files(str(base))
     if ADAPTER_CONFIG in inherited:

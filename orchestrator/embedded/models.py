@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from orchestrator.embedded import leases, llama, transformers_server
-from orchestrator.embedded.checkpoints import BASE_MODEL_MARK, CONFIG
+from orchestrator.embedded.checkpoints import BASE_MODEL_MARK, CONFIG, base_of, can_convert, files_without_adapter
 from orchestrator.embedded.children import run_task
 from orchestrator.embedded.layout import short_digest
 from orchestrator.embedded.locks import locked
@@ -46,6 +46,19 @@ def resolve_model(model_id: str, base_dir: Path) -> str:
     """Check an id without the network, make a path absolute, and add a folder's digest."""
     found = locate(model_id, base_dir)
     return model_id if isinstance(found, HubModel) else str(found)
+
+
+def known_to_need_transformers(model_id: str) -> bool:
+    """Fetches nothing, so it is False for a checkpoint on the Hub until `prepare_model` has fetched that."""
+    found = locate(model_id, Path())
+    if isinstance(found, Path):
+        return False
+    prepared = _made(_cache_path(found))
+    if prepared:
+        return prepared.is_dir()
+    if isinstance(found, HubModel) or not found.path.is_dir():
+        return False
+    return base_of(found.path) is not None or not can_convert(files_without_adapter(found.path))
 
 
 def prepare_model(model_id: str) -> Path:
@@ -113,9 +126,18 @@ def _model_path(model_id: str) -> Path:
     return path
 
 
+def _cache_path(model: Folder | HubModel) -> Path:
+    """Where the model's GGUF file is kept, if it has one."""
+    if isinstance(model, Folder):
+        return cache_dir() / "models" / short_digest(str(model)) / (model.path.name + CONVERTED_ENDING)
+    folder = cache_dir() / "models" / short_digest(f"{model.repo}/{model.file}")
+    if model.file:
+        return folder / Path(parts_of(model.file)[0]).name
+    return folder / (Path(model.repo).name + CONVERTED_ENDING)
+
+
 def _from_the_hub(model: HubModel) -> Path:
-    file_name = Path(parts_of(model.file)[0]).name if model.file else Path(model.repo).name + CONVERTED_ENDING
-    target = cache_dir() / "models" / short_digest(f"{model.repo}/{model.file}") / file_name
+    target = _cache_path(model)
     with _making(target) as lock:
         if lock is not None:
             print(f"Fetching {model.file or model.repo} from Hugging Face (once)", file=sys.stderr)
@@ -124,7 +146,7 @@ def _from_the_hub(model: HubModel) -> Path:
 
 
 def _from_folder(folder: Folder) -> Path:
-    target = cache_dir() / "models" / short_digest(str(folder)) / (folder.path.name + CONVERTED_ENDING)
+    target = _cache_path(folder)
     if target.exists():  # a copy, which outlasts its folder
         return target
     with _making(target) as lock:

@@ -15,6 +15,7 @@ from orchestrator.datasets.sources import ReadFile, StoredDatasets, find_source
 from orchestrator.errors import InputError, suggestion
 from orchestrator.files.documents import Document, read_yaml, validated
 from orchestrator.files.tables import DataFile
+from orchestrator.model.dialect import CONSTRAINT, EFFORT
 from orchestrator.model.options import Options, Selection
 from orchestrator.model.sample import Dataset
 from orchestrator.model.source import Source
@@ -113,6 +114,7 @@ def build_sweep(
             document.name,
         )
     _check_constraints(sweep)
+    check_local_servers(sweep)
     _check_budget(sweep)
     _check_auto_caps(sweep)
     if spec.until:
@@ -283,6 +285,27 @@ def _check_constraints(sweep: Sweep) -> None:
                     f"The provider '{account.provider}' of account '{name}' cannot hold a reply to a list of answers."
                 )
                 raise InputError(f"{message} Remove `constrain`.", where)
+
+
+def check_local_servers(sweep: Sweep) -> None:
+    """Refuse what only llama.cpp takes where Transformers' server would get it, and fail every job."""
+    for route in sweep.routes:
+        if not sweep.accounts[route.account].runs_here:
+            continue
+        from orchestrator.embedded.models import known_to_need_transformers
+
+        setups = sweep.setups_of[route.model]
+        if any(CONSTRAINT in setup.params for setup in setups):
+            refusal = "cannot hold a reply to a list of answers. Remove `constrain`"
+        elif any(isinstance(setup.params.get(EFFORT), int) for setup in setups):
+            refusal = "takes no thinking budget. Give the effort as a level, such as low or high"
+        else:
+            continue
+        if known_to_need_transformers(route.provider_model):
+            raise InputError(
+                f"{sweep.served_as[route.model]} is served by Transformers, which {refusal}, "
+                "or give a GGUF file of the model."
+            )
 
 
 def _check_budget(sweep: Sweep) -> None:

@@ -8,7 +8,9 @@ import httpx
 import pytest
 from huggingface_hub import hf_hub_download
 
+from orchestrator.app.running import prepare_local_models
 from orchestrator.embedded.checkpoints import CONVERTED_FILES
+from orchestrator.embedded.model_ids import folder_beside
 from orchestrator.embedded.models import prepare_model, resolve_model, serve_model
 from orchestrator.errors import InputError
 from orchestrator.sweeps.loading import load_sweep
@@ -77,10 +79,41 @@ def test_an_adapter_is_another_model_when_its_base_has_changed(folder):
     assert resolve_model(str(adapter), Path()) != first
 
 
-def load(folder, models, entries):
+def load(folder, models, entries, **fields):
     spec = {"accounts": {"here": {"provider": "local", "models": models}}, "models": entries}
-    (folder / "s.yaml").write_text(json.dumps(spec | {"datasets": [{"source": "ancestry", "k": 1, "limit": 1}]}))
+    spec["datasets"] = [{"source": "ancestry", "k": 1, "limit": 1}]
+    (folder / "s.yaml").write_text(json.dumps(spec | fields))
     return load_sweep(folder / "s.yaml", None)
+
+
+CONSTRAINED = {
+    "strategies": [{"name": "held", "like": "direct", "constrain": True}],
+    "datasets": [{"source": "kinship", "k": 2, "limit": 1}],
+}
+
+
+@pytest.mark.parametrize(
+    ("entry", "fields", "advice"),
+    [("m", CONSTRAINED, "Remove `constrain`"), ({"name": "m", "effort": 64}, {}, "Give the effort as a level")],
+)
+def test_what_only_llama_cpp_takes_is_refused_for_a_folder_that_transformers_serves(folder, entry, fields, advice):
+    models = {"m": str(folder)}
+    assert load(folder.parent, models, [entry], **fields).job_count == 1
+    (folder / "config.json").write_text(json.dumps(CONFIG | {"model_type": "qwen3"}))
+    with pytest.raises(InputError, match=f"m is served by Transformers, .* {advice}"):
+        load(folder.parent, models, [entry], **fields)
+    assert load(folder.parent, models, [{"name": "m", "effort": "low"}]).job_count == 1
+
+
+def test_constrain_is_refused_once_a_checkpoint_from_the_hub_turns_out_to_need_transformers(folder, monkeypatch):
+    def fetch(module, arguments, lock):
+        shutil.copytree(folder, folder_beside(arguments[-1]))
+
+    monkeypatch.setattr("orchestrator.embedded.models.run_task", fetch)
+    monkeypatch.setattr("orchestrator.embedded.transformers_server.require_installed", lambda model: None)
+    sweep = load(folder.parent, {"m": "owner/repo"}, ["m"], **CONSTRAINED)
+    with pytest.raises(InputError, match="Remove `constrain`"):
+        prepare_local_models(sweep)
 
 
 def test_a_glob_gives_a_row_for_each_checkpoint_in_the_order_of_steps(folder):
