@@ -12,6 +12,7 @@ from orchestrator.cli.output import JsonFlag, note, print_json, say
 from orchestrator.errors import InputError
 
 if TYPE_CHECKING:
+    from orchestrator.reporting.blocks import Block
     from orchestrator.store.database import Connection
 
 By = Annotated[
@@ -58,15 +59,16 @@ def results(
             note(f"An older scorer judged {older:,} replies. `orchestrator rescore {name}` may change them.")
 
 
-def print_results(db: "Connection", name: str, *, since: datetime | None = None) -> None:
-    """Print the results at the end of a run, which began at `since`."""
+def print_results(db: "Connection", name: str, *, since: datetime | None = None) -> "list[Block]":
+    """Print the results at the end of a run, which began at `since`. Returns the blocks that were printed."""
     from orchestrator.app.results import read_subject
     from orchestrator.cli.sections import print_opening
 
     with read_subject(db, [name]) as subject:
-        print_opening(subject)
+        printed = print_opening(subject)
         if since and all(row.last_received_at < since for row in subject.results.origins()):
             say("This run bought no reply: all were stored already.")
+    return printed
 
 
 def horizon(

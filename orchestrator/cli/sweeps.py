@@ -1,7 +1,7 @@
 """`plan`, `enqueue` and `run`: the commands that take a sweep file."""
 
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from orchestrator.advice import Advice, Step
 from orchestrator.app.session import Session
 from orchestrator.cli.advising import with_advice
 from orchestrator.cli.output import JsonFlag, advise, note, print_json, print_table
@@ -117,6 +118,7 @@ def run_and_print(
     from orchestrator.app.running import run_sweep
     from orchestrator.cli.progress import ProgressDisplay
     from orchestrator.cli.results import print_results
+    from orchestrator.cli.sections import is_about_max_tokens
     from orchestrator.cli.status import print_findings
     from orchestrator.cli.trend import print_changes
     from orchestrator.store.pilot import project
@@ -126,7 +128,10 @@ def run_and_print(
         status = run_sweep(session, sweep, display, pilot=pilot, wait=wait, repointed=repointed, fresh=fresh)
     db = session.database()
     if status.done:
-        print_results(db, status.name, since=started)
+        printed = print_results(db, status.name, since=started)
+        if any(map(is_about_max_tokens, printed)):  # the status would say it a second time
+            others = [warning for warning in status.warnings if warning.advice != Advice(Step.RAISE_MAX_TOKENS)]
+            status = replace(status, warnings=others)
     # The results above have every horizon and accuracy, but not the gaps between pairs.
     if status.until and not status.until.finds_horizons:
         print_findings(status, with_table=in_detail and status.until.pools_k)

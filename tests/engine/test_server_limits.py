@@ -88,6 +88,17 @@ def test_no_higher_cap_is_advised_where_the_context_ran_out(rig):
     assert "Raise `max_tokens`" not in said
 
 
+def test_a_higher_cap_is_advised_once_and_in_terms_of_the_command(rig):
+    rig.provider.configure(reply="So. " * 300)
+    ran = rig.command("run", rig.sweep(6, params={"max_tokens": 20}))
+    flags = ["--base-url", rig.provider.url, "--dataset", "questions.jsonl", "--max-tokens", "20"]
+    evaluated = rig.command("eval", "m", *flags)
+    for printed, advice in ((ran, "Raise `max_tokens`"), (evaluated, "with a higher `--max-tokens`")):
+        said = " ".join((printed.stdout + printed.stderr).split())
+        assert "max_tokens cut off replies of m" in said
+        assert (said.count(advice), said.count("asked again")) == (1, 1)
+
+
 def test_auto_asks_a_cut_reply_again_with_more_room_up_to_the_models_limit_and_counts_every_call(rig):
     thoughts = {question(0): f"<think>{'So. ' * 20_000}</think>{RIGHT}", question(1): "So. " * 60_000}
     rig.provider.configure(reply=RIGHT, replies=thoughts, output_limit=50_000)
