@@ -15,7 +15,7 @@ from orchestrator.paths import home_dir
 
 
 def back_up(label: str) -> Path:
-    """Returns a file that is whole and on the disk. The caller sees to it that only one backup is made at a time."""
+    """Write a complete backup and flush it to disk. The caller must make only one at a time."""
     folder = home_dir() / "backups"
     partial = folder / "partial"  # one name, so that what a killed command left is overwritten
     backup = folder / f"{label}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.dump"
@@ -32,13 +32,13 @@ def back_up(label: str) -> Path:
         _sync_folder(folder)
     except OSError as error:
         raise ServiceError(
-            f"Cannot write a backup in {folder}: {error.strerror}. Make room there, or mend that, and try again."
+            f"Cannot write a backup in {folder}: {error.strerror}. Free some space or fix that, and try again."
         ) from error
     return backup
 
 
 def _dump_into(file: BinaryIO) -> None:
-    """Through a pipe, so that pg_dump ends if we are killed."""
+    """Dump through a pipe, so that pg_dump ends if we are killed."""
     recipe = postgres.running_recipe()
     if recipe is None:
         raise ServiceError("Cannot make a backup: the embedded Postgres was stopped. Try again.")
@@ -54,13 +54,14 @@ def _dump_into(file: BinaryIO) -> None:
     ) as process:
         assert process.stdout and process.stderr
         shutil.copyfileobj(process.stdout, file)
-        complaint = " ".join(process.stderr.read().decode(errors="replace").split())
+        stderr = " ".join(process.stderr.read().decode(errors="replace").split())
     if process.returncode:
-        raise ServiceError(f"Cannot make a backup: {complaint or f'pg_dump ended with status {process.returncode}.'}")
+        reason = stderr or f"pg_dump ended with status {process.returncode}."
+        raise ServiceError(f"Cannot make a backup: {reason}")
 
 
 def _sync_folder(folder: Path) -> None:
-    """So that the backup's name outlives a power failure, as the migration will."""
+    """Flush the folder, so that the backup's name survives a power failure, as the migration will."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -56,7 +56,7 @@ def files_without_adapter(folder: Path) -> dict[str, Path]:
 
 
 def base_of(folder: Path) -> Path | str | None:
-    """The folder or repository of the model that an adapter was trained on. None of a whole model."""
+    """The folder or repository of the model that an adapter was trained on. None for a full model."""
     if (folder / CONFIG).is_file() and any(not file.name.startswith("adapter") for file in weights_in(folder)):
         return None
     if not (folder / ADAPTER_CONFIG).is_file():
@@ -113,20 +113,23 @@ def chat_template(files: Files) -> Any:
 
 
 def folder_digest(folder: Path) -> str:
-    """Of its contents, so that saving it again changes nothing. It is remembered while the files stay as they are."""
+    """A digest of the contents, so that saving again changes nothing. It is cached until a file changes."""
     files = list(files_in(folder).values())
     base = base_of(folder)
     if isinstance(base, Path):
         files += files_in(base).values()
-    states = [(str(file), (status := file.stat()).st_size, status.st_ctime_ns) for file in files]
-    remembered = cache_dir() / "models" / "digests" / short_digest(repr(states))
-    if remembered.exists() and (known := remembered.read_text()):
+    states = []
+    for file in files:
+        status = file.stat()
+        states.append((str(file), status.st_size, status.st_ctime_ns))
+    cache_file = cache_dir() / "models" / "digests" / short_digest(repr(states))
+    if cache_file.exists() and (known := cache_file.read_text()):
         return known
     hashes = []
     for file in files:
         with file.open("rb") as content:
             hashes.append(hashlib.file_digest(content, "sha256").hexdigest())
-    digest = hashlib.sha256(" ".join(hashes).encode()).hexdigest()[:12]
-    make_readable_folder(remembered.parent)
-    remembered.write_text(digest)
+    digest = short_digest(" ".join(hashes))
+    make_readable_folder(cache_file.parent)
+    cache_file.write_text(digest)
     return digest

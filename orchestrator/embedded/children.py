@@ -15,9 +15,13 @@ _PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 _LAUNCHER = Path(__file__).absolute().with_name("launch.py")
 
 
+def inherited_variables(names: Sequence[str]) -> dict[str, str]:
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
 def bare_environment() -> dict[str, str]:
-    """Built from a list of names, since a provider's key can be under any name."""
-    return {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | {"LC_ALL": "C"}
+    """A child's environment, from an allowlist, since a provider's key can be under any name."""
+    return inherited_variables(_PASSED_ON) | {"LC_ALL": "C"}
 
 
 def python_command(module: str, *arguments: str | Path) -> list[str]:
@@ -78,7 +82,7 @@ def as_user(user: Sequence[int] | None) -> dict[str, Any]:
 
 
 @contextmanager
-def lending(command: Sequence[str], folders: Sequence[str]) -> Iterator[tuple[list[str], list[int]]]:
+def through_descriptors(command: Sequence[str], folders: Sequence[str]) -> Iterator[tuple[list[str], list[int]]]:
     """A command that reaches these folders through open descriptors, and the descriptors to pass it.
 
     A process of another user can then work in a folder below one that it may not enter, such as /root,
@@ -89,8 +93,8 @@ def lending(command: Sequence[str], folders: Sequence[str]) -> Iterator[tuple[li
         for folder in folders:
             descriptors[folder] = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
             stack.callback(os.close, descriptors[folder])
-        lent = [f"/proc/self/fd/{descriptors[word]}" if word in descriptors else word for word in command]
-        yield lent, list(descriptors.values())
+        rewritten = [f"/proc/self/fd/{descriptors[word]}" if word in descriptors else word for word in command]
+        yield rewritten, list(descriptors.values())
 
 
 def version_output(program: Path, user: Sequence[int] | None = None) -> str:

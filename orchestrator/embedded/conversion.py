@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from orchestrator.embedded.checkpoints import CONVERTED_FILES, Files, chat_template
+from orchestrator.embedded.checkpoints import CONFIG, Files, chat_template
 
 _KEYS = gguf.Keys
-_COUNTS = {
+_INTEGERS = {
     _KEYS.LLM.CONTEXT_LENGTH: "max_position_embeddings",
     _KEYS.LLM.EMBEDDING_LENGTH: "hidden_size",
     _KEYS.LLM.FEED_FORWARD_LENGTH: "intermediate_size",
@@ -22,18 +22,19 @@ _COUNTS = {
     _KEYS.Attention.HEAD_COUNT: "num_attention_heads",
     _KEYS.Attention.HEAD_COUNT_KV: "num_key_value_heads",
 }
-_REALS = {_KEYS.Rope.FREQ_BASE: "rope_theta", _KEYS.Attention.LAYERNORM_RMS_EPS: "rms_norm_eps"}
+_FLOATS = {_KEYS.Rope.FREQ_BASE: "rope_theta", _KEYS.Attention.LAYERNORM_RMS_EPS: "rms_norm_eps"}
 
 
 def convert(name: str, files: Files, target: Path) -> None:
-    config, tokenizer = (json.loads(files[file].read_bytes()) for file in CONVERTED_FILES[:2])
+    config = json.loads(files[CONFIG].read_bytes())
+    tokenizer = json.loads(files["tokenizer.json"].read_bytes())
     config |= config.get("rope_parameters") or {}  # where Transformers 5 puts rope_theta
     head_size = config["hidden_size"] // config["num_attention_heads"]
     writer = gguf.GGUFWriter(target, arch="llama")
     writer.add_name(name)
-    for key, source in _COUNTS.items():
+    for key, source in _INTEGERS.items():
         writer.add_uint32(key.format(arch="llama"), config[source])
-    for key, source in _REALS.items():
+    for key, source in _FLOATS.items():
         writer.add_float32(key.format(arch="llama"), config[source])
     writer.add_rope_dimension_count(head_size)
     _describe_tokenizer(writer, tokenizer, config, chat_template(files))
@@ -46,14 +47,20 @@ def convert(name: str, files: Files, target: Path) -> None:
         # Norms are tiny and sensitive, so they keep full precision.
         encoding = gguf.GGMLQuantizationType.Q8_0 if values.ndim > 1 else gguf.GGMLQuantizationType.F32
         writer.add_tensor(f"{gguf_names[layer]}.{role}", gguf.quantize(values, encoding), raw_dtype=encoding)
-    for step in (writer.write_header_to_file, writer.write_kv_data_to_file, writer.write_tensors_to_file, writer.close):
-        step()
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
 
 
 def rotary_row_order(rows: int, head_size: int) -> list[int]:
     """The checkpoint rotates a head's row i with row i + head_size / 2; llama.cpp rotates neighbours."""
     half = head_size // 2
-    return [head + i + partner for head in range(0, rows, head_size) for i in range(half) for partner in (0, half)]
+    order = []
+    for head in range(0, rows, head_size):
+        for row in range(head, head + half):
+            order += [row, row + half]
+    return order
 
 
 def _tensors(weights: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:

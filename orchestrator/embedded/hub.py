@@ -38,7 +38,8 @@ from orchestrator.errors import InputError
 def link_download(repo: str, file: str, target: Path) -> None:
     # llama.cpp looks for a split model's other parts beside the first, whose link comes last and marks the end.
     for part in reversed(parts_of(file)):
-        downloaded, link = hf_hub_download(repo, part), target.with_name(Path(part).name)
+        downloaded = hf_hub_download(repo, part)
+        link = target.with_name(Path(part).name)
         link.unlink(missing_ok=True)
         link.symlink_to(Path(downloaded).absolute())
 
@@ -84,7 +85,7 @@ def prepare_checkpoint(source: str, target: Path) -> None:
     links = folder_beside(target)
     shutil.rmtree(links, ignore_errors=True)
     links.mkdir()
-    for name in sorted(files, key=CONFIG.__eq__):  # the config comes last and marks the end
+    for name in sorted(files, key=lambda name: name == CONFIG):  # the config comes last and marks the end
         (links / name).symlink_to(files[name].absolute())
 
 

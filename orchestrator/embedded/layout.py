@@ -12,7 +12,6 @@ run/NAME/log
 """
 
 import hashlib
-import itertools
 import json
 import os
 import re
@@ -78,32 +77,38 @@ class Slot:
 
     def read_recipe(self) -> Recipe | None:
         try:
-            return Recipe(**self.read_note(self.recipe_file))
+            return Recipe(**self.read_state(self.recipe_file))
         except TypeError:
             return None
 
     def write_recipe(self, recipe: Recipe) -> None:
-        self.write_note(self.recipe_file, asdict(recipe))
+        self.write_state(self.recipe_file, asdict(recipe))
 
-    def write_note(self, path: Path, content: dict[str, object]) -> None:
+    def write_state(self, path: Path, content: dict[str, object]) -> None:
         partial = path.with_suffix(".partial")
         partial.write_text(json.dumps({"slot": str(self.folder), "content": content}))
         partial.replace(path)
 
-    def read_note(self, path: Path) -> dict[str, Any]:
+    def read_state(self, path: Path) -> dict[str, Any]:
         """Empty if missing, or if written elsewhere: a copy of a home must leave the original's servers alone."""
         try:
-            note = json.loads(path.read_text())
+            state = json.loads(path.read_text())
         except (OSError, ValueError):
             return {}
-        return dict(note["content"]) if note["slot"] == str(self.folder) else {}
+        if state["slot"] != str(self.folder):
+            return {}
+        return dict(state["content"])
 
     def socket_folder(self) -> Path:
         """The slot's own folder if a socket's path and a URL can hold it, else one in /tmp that is no one else's."""
         if re.fullmatch(rf"[\w./-]{{1,{_SOCKET_FOLDER_BYTES - 2}}}", str(self.folder), re.ASCII):
             return self.folder / "s"
-        names = (Path(f"/tmp/infersweep-{short_digest(str(self.folder))}-{n}") for n in itertools.count())
-        return next(name for name in names if not os.path.lexists(name) or _is_ours(name))
+        number = 0
+        while True:
+            folder = Path(f"/tmp/infersweep-{short_digest(str(self.folder))}-{number}")
+            if not os.path.lexists(folder) or _is_ours(folder):
+                return folder
+            number += 1
 
 
 def run_folder() -> Path:

@@ -87,8 +87,10 @@ def _await_ready(slot: Slot, prepare: Prepare, linger_s: float) -> Recipe:
             return recipe
         if recipe is None or slot.failed_mark.exists():
             # An earlier command's recipe may name a program or port that is gone, so ours gets a try.
+            if prepared and recipe:
+                raise ServiceError(_failure(slot))
             if prepared:
-                raise ServiceError(_failure(slot) if recipe else f"{slot.folder.name} was stopped while it started.")
+                raise ServiceError(f"{slot.folder.name} was stopped while it started.")
             _submit(slot, prepare, linger_s)
             prepared = True
             deadline = time.monotonic() + _START_TIMEOUT_S
@@ -131,15 +133,17 @@ def _ensure_supervisor(run: Path) -> None:
 
 
 def _replace_killed_supervisor(run: Path) -> None:
-    """Without one, nothing would stop the servers after we leave."""
+    """Without a supervisor, nothing would stop the servers after we leave."""
     with suppress(OSError, ServiceError):
         if any(slot.recipe_file.exists() for slot in slots_in(run)):
             _ensure_supervisor(run)
 
 
 def _failure(slot: Slot) -> str:
-    lines = slot.log.read_bytes()[-_LOG_TAIL_BYTES:].decode(errors="replace").strip().splitlines() or ["no output"]
-    telling = [line for line in lines if "FATAL" in line or "PANIC" in line or "error loading" in line] or lines
-    if any(words in telling[-1] for words in _OUT_OF_FILES):
+    tail = slot.log.read_bytes()[-_LOG_TAIL_BYTES:].decode(errors="replace")
+    lines = tail.strip().splitlines() or ["no output"]
+    errors = [line for line in lines if "FATAL" in line or "PANIC" in line or "error loading" in line]
+    reason = (errors or lines)[-1].strip()
+    if any(words in reason for words in _OUT_OF_FILES):
         return f"The limit on open files is too low to start {slot.folder.name}. Raise `ulimit -n` to 256 or more."
-    return f"{slot.folder.name} did not start: {telling[-1].strip()} (see {slot.log})"
+    return f"{slot.folder.name} did not start: {reason} (see {slot.log})"

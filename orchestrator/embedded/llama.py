@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.embedded import llama_builds
+from orchestrator.embedded.children import inherited_variables
 from orchestrator.embedded.layout import KEY_VARIABLE, Recipe
 from orchestrator.errors import InputError
 
@@ -45,7 +46,7 @@ def read_context() -> int | None:
 
 
 def devices() -> dict[str, str]:
-    return {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    return inherited_variables(_PASSED_ON)
 
 
 def program() -> Path:
@@ -58,15 +59,11 @@ def program_description() -> str:
 
 def prepare(model: Path, settings: Settings) -> Recipe:
     server, port = program(), _free_port()
-    options = {
-        "--model": model,
-        "--alias": model.stem.replace(",", "_"),  # replies carry this in place of the file's whole path
-        "--host": "127.0.0.1",
-        "--port": port,
-    }
+    alias = model.stem.replace(",", "_")  # replies carry this in place of the file's whole path
+    options = ["--model", str(model), "--alias", alias, "--host", "127.0.0.1", "--port", str(port)]
     return Recipe(
         protocol="llama",
-        command=[str(server), *(str(word) for option in options.items() for word in option), *_tuning(settings)],
+        command=[str(server), *options, *_tuning(settings)],
         address=str(port),
         url=f"http://127.0.0.1:{port}/v1",
         stop_signal=signal.SIGKILL,  # it has nothing to save
@@ -77,12 +74,12 @@ def prepare(model: Path, settings: Settings) -> Recipe:
 
 def _tuning(settings: Settings) -> list[str]:
     slots = 1 if settings.exact else CALLS_AT_ONCE
-    words = ["--parallel", str(slots), "--ctx-size", str(slots * settings.context_tokens), "--poll", "0"]
+    options = ["--parallel", str(slots), "--ctx-size", str(slots * settings.context_tokens), "--poll", "0"]
     # A slot keeps its last prompt, which is all that a shared prefix needs. Older ones would grow to 8 GB.
-    words += ["--cache-ram", "0", "--no-webui", "--no-slots"]
+    options += ["--cache-ram", "0", "--no-webui", "--no-slots"]
     if settings.exact:
-        words.append("--no-cache-prompt")
-    return words
+        options.append("--no-cache-prompt")
+    return options
 
 
 def _free_port() -> int:

@@ -61,7 +61,7 @@ def debian_server(options: tuple[str, ...]) -> Path:
     def fill(_lock: int) -> None:
         debian.unpack(_DEBIAN_PACKAGES, _DEBIAN_SUITE, prefix)
         _write_launcher(prefix, launcher)
-        if not _takes(launcher, options):
+        if not _accepts(launcher, options):
             raise ServiceError("its server does not start")
 
     programs.install_once(_NAME, "Debian", prefix, fill)
@@ -108,14 +108,14 @@ def _on_path(options: tuple[str, ...]) -> Path | None:
 
 @cache
 def _if_recent_enough(program: Path, options: tuple[str, ...]) -> Path | None:
-    if _takes(program, options):
+    if _accepts(program, options):
         return program
     print(f"{program} is too old or does not start, so another llama.cpp is used.", file=sys.stderr)
     return None
 
 
-def _takes(program: Path, options: tuple[str, ...]) -> bool:
-    """It stops at the first option that it lacks. Its number would say less: many packaged builds give 0."""
+def _accepts(program: Path, options: tuple[str, ...]) -> bool:
+    """The server exits at an option that it lacks. Its version would say less: many packaged builds give 0."""
     command = [str(program), *options, "--version"]
     try:
         subprocess.run(

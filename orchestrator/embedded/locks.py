@@ -1,4 +1,4 @@
-"""File locks. The kernel lets go of them however a process ends, so none is ever stale."""
+"""File locks. The kernel releases them however a process ends, so none is ever stale."""
 
 import fcntl
 import os

@@ -68,7 +68,7 @@ def check_gguf(path: Path) -> None:
 
 
 def folder_beside(converted: Path) -> Path:
-    """What stands for a checkpoint's GGUF file where we cannot convert it."""
+    """The folder that takes the place of the GGUF file for a checkpoint that we cannot convert."""
     return converted.with_name(converted.name.removesuffix(CONVERTED_ENDING))
 
 

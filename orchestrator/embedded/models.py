@@ -53,7 +53,7 @@ def known_to_need_transformers(model_id: str) -> bool:
     found = locate(model_id, Path())
     if isinstance(found, Path):
         return False
-    prepared = _made(_cache_path(found))
+    prepared = _prepared_path(_cache_path(found))
     if prepared:
         return prepared.is_dir()
     if isinstance(found, HubModel) or not found.path.is_dir():
@@ -138,18 +138,18 @@ def _cache_path(model: Folder | HubModel) -> Path:
 
 def _from_the_hub(model: HubModel) -> Path:
     target = _cache_path(model)
-    with _making(target) as lock:
+    with _preparation_lock(target) as lock:
         if lock is not None:
             print(f"Fetching {model.file or model.repo} from Hugging Face (once)", file=sys.stderr)
             run_task("orchestrator.embedded.hub", [model.repo, model.file or "", target], lock=lock)
-    return _made(target) or target
+    return _prepared_path(target) or target
 
 
 def _from_folder(folder: Folder) -> Path:
     target = _cache_path(folder)
     if target.exists():  # a copy, which outlasts its folder
         return target
-    with _making(target) as lock:
+    with _preparation_lock(target) as lock:
         if lock is not None:
             _check_unchanged(folder, target)
             try:
@@ -157,7 +157,7 @@ def _from_folder(folder: Folder) -> Path:
             except ServiceError as error:
                 raise InputError(f"Cannot use the checkpoint in {folder.path}: {error}.") from error
         _check_unchanged(folder, target)  # a trainer may have saved over it meanwhile
-    return _made(target) or target
+    return _prepared_path(target) or target
 
 
 def _check_unchanged(folder: Folder, target: Path) -> None:
@@ -168,7 +168,8 @@ def _check_unchanged(folder: Folder, target: Path) -> None:
         )
 
 
-def _made(target: Path) -> Path | None:
+def _prepared_path(target: Path) -> Path | None:
+    """The GGUF file, or the folder for Transformers in its place, if either is complete."""
     if target.exists():
         return target
     folder = folder_beside(target)
@@ -176,11 +177,11 @@ def _made(target: Path) -> Path | None:
 
 
 @contextmanager
-def _making(target: Path) -> Iterator[int | None]:
-    """The lock under which to make the model, or None if it is there."""
-    if _made(target):
+def _preparation_lock(target: Path) -> Iterator[int | None]:
+    """The lock under which to prepare the model, or None if it is there."""
+    if _prepared_path(target):
         yield None
         return
     make_readable_folder(target.parent)
     with locked(target.parent / "lock") as lock:
-        yield None if _made(target) else lock
+        yield None if _prepared_path(target) else lock

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from orchestrator.embedded import programs
-from orchestrator.embedded.children import as_user, bare_environment, lending, version_output
+from orchestrator.embedded.children import as_user, bare_environment, through_descriptors, version_output
 from orchestrator.embedded.layout import Recipe, Slot, make_private_folder, run_folder
 from orchestrator.errors import ServiceError
 from orchestrator.paths import cache_dir, home_dir
@@ -134,12 +134,12 @@ def _data_major() -> int | None:
         return int((data / "PG_VERSION").read_text())
     except (FileNotFoundError, ValueError) as error:
         raise ServiceError(
-            f"{data} has no readable PG_VERSION, so it is not whole. Restore it, or move it away to start afresh."
+            f"{data} has no readable PG_VERSION, so it is incomplete. Restore it, or move it away to start afresh."
         ) from error
 
 
 def _major(binaries: Path, user: list[int] | None) -> int:
-    """0 where this user cannot run a server from this folder."""
+    """The major version, or 0 where this user cannot run a server from this folder."""
     found = re.search(r"\(PostgreSQL\) (\d+)", version_output(binaries / "postgres", user))
     return int(found[1]) if found and (binaries / "initdb").exists() else 0
 
@@ -151,7 +151,8 @@ def _system_binaries(user: list[int] | None) -> Path | None:
     if on_path := shutil.which("postgres"):
         folders.add(Path(on_path).resolve().parent)
     by_major = {_major(folder, user): folder for folder in sorted(folders)}
-    return by_major.get(_data_major() or max([OLDEST_MAJOR, *by_major]))
+    wanted_major = _data_major() or max([OLDEST_MAJOR, *by_major])
+    return by_major.get(wanted_major)
 
 
 def _cache_for(user: list[int] | None) -> Path:
@@ -178,7 +179,7 @@ def _install(user: list[int] | None) -> Path:
 
 
 def _initialise(binaries: Path, data: Path, user: list[int] | None) -> None:
-    """Build the data folder aside, so that one which exists is whole."""
+    """Build the data folder aside, so that one which exists is complete."""
     for abandoned in data.parent.glob("partial-*"):
         shutil.rmtree(abandoned, ignore_errors=True)
     partial = Path(tempfile.mkdtemp(prefix="partial-", dir=data.parent))
@@ -198,10 +199,13 @@ def _initialise(binaries: Path, data: Path, user: list[int] | None) -> None:
 def _run_tool(
     command: list[str], data: Path, user: list[int] | None, *, database: str | None = None, statement: str = ""
 ) -> None:
-    command = [*command, "-D", str(data), *([database] if database else [])]
-    with lending(command, [str(data)] if user else []) as (lent, descriptors):
+    command = [*command, "-D", str(data)]
+    if database:
+        command.append(database)
+    folders = [str(data)] if user else []
+    with through_descriptors(command, folders) as (command, descriptors):
         done = subprocess.run(
-            lent,
+            command,
             env=bare_environment(),
             cwd="/",
             input=statement.encode(),

@@ -13,11 +13,15 @@ _POSTGRES_FULL = b"C53300\0"
 
 
 def is_ready(recipe: Recipe) -> bool:
-    on_tcp = recipe.address.isdigit()
+    address: str | tuple[str, int]
+    if recipe.address.isdigit():
+        family, address = socket.AF_INET, ("127.0.0.1", int(recipe.address))
+    else:
+        family, address = socket.AF_UNIX, recipe.address
     try:
-        with socket.socket(socket.AF_INET if on_tcp else socket.AF_UNIX) as connection:
+        with socket.socket(family) as connection:
             connection.settimeout(_TIMEOUT_S)
-            connection.connect(("127.0.0.1", int(recipe.address)) if on_tcp else recipe.address)
+            connection.connect(address)
             return _PROBES[recipe.protocol](connection, recipe)
     except OSError:
         return False

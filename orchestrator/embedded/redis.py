@@ -32,9 +32,12 @@ def prepare(slot: Slot) -> Recipe:
         "save": "",
         "appendonly": "no",
     }
+    command = [str(program)]
+    for name, value in settings.items():
+        command += [f"--{name}", value]
     return Recipe(
         protocol="redis",
-        command=[str(program), *(word for name, value in settings.items() for word in (f"--{name}", value))],
+        command=command,
         address=str(socket),
         url=url(slot),
         stop_signal=signal.SIGTERM,
@@ -47,7 +50,9 @@ def program_description() -> str:
 
 
 def _system_program() -> Path | None:
-    for name in ("redis-server", "valkey-server") if programs.system_programs_allowed() else ():
+    if not programs.system_programs_allowed():
+        return None
+    for name in ("redis-server", "valkey-server"):
         if on_path := shutil.which(name):
             program = Path(on_path).absolute()
             found = re.search(r"v=(\d+)\.(\d+)", version_output(program))

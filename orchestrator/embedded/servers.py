@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from orchestrator.embedded.children import as_user, bare_environment, lending
+from orchestrator.embedded.children import as_user, bare_environment, through_descriptors
 from orchestrator.embedded.layout import Recipe, Slot, make_private_folder
 
 _STOP_TIMEOUT_S = {"postgres": 120, "redis": 5, "llama": 5, "transformers": 5}
@@ -25,10 +25,10 @@ class Server:
         self.recipe = slot.read_recipe()
         self._child: subprocess.Popen[bytes] | None = None
         self._process: psutil.Process | None = None
-        if record := slot.read_note(slot.process_file):
+        if record := slot.read_state(slot.process_file):
             with suppress(psutil.Error):
                 process = psutil.Process(record["pid"])
-                if _birth(process) == record["birth"]:
+                if _start_time(process) == record["birth"]:
                     self._process, self.recipe = process, Recipe(**record["recipe"])
 
     def is_alive(self) -> bool:
@@ -38,11 +38,13 @@ class Server:
 
     def start(self, recipe: Recipe) -> None:
         self.recipe = recipe
-        _clear_remains(recipe)
-        lent = [recipe.data_folder, str(Path(recipe.address).parent)] if recipe.user and recipe.data_folder else []
+        _clear_leftovers(recipe)
+        folders = []
+        if recipe.user and recipe.data_folder:
+            folders = [recipe.data_folder, str(Path(recipe.address).parent)]
         if recipe.socket_folder:
             _make_socket_folders(Path(recipe.socket_folder), recipe)
-        with self.slot.log.open("ab") as log, lending(recipe.command, lent) as (command, descriptors):
+        with self.slot.log.open("ab") as log, through_descriptors(recipe.command, folders) as (command, descriptors):
             self._child = subprocess.Popen(
                 command,
                 env=bare_environment() | recipe.environment,
@@ -55,8 +57,8 @@ class Server:
                 **as_user(recipe.user),
             )
         self._process = psutil.Process(self._child.pid)
-        record = {"pid": self._child.pid, "birth": _birth(self._process), "recipe": vars(recipe)}
-        self.slot.write_note(self.slot.process_file, record)
+        record = {"pid": self._child.pid, "birth": _start_time(self._process), "recipe": vars(recipe)}
+        self.slot.write_state(self.slot.process_file, record)
 
     def stop(self) -> None:
         if not self.recipe:
@@ -72,8 +74,8 @@ class Server:
             shutil.rmtree(self.recipe.socket_folder, ignore_errors=True)
 
 
-def _birth(process: psutil.Process) -> str:
-    """Tells a process from a later one with its id. Linux's creation times shift with the clock; ticks do not."""
+def _start_time(process: psutil.Process) -> str:
+    """Tells a process from a later one with its id. Linux's creation times shift with the clock, so it uses ticks."""
     if sys.platform != "linux":
         return str(process.create_time())
     try:
@@ -90,7 +92,7 @@ def _is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def _clear_remains(recipe: Recipe) -> None:
+def _clear_leftovers(recipe: Recipe) -> None:
     """A killed Postgres leaves busy backends and lock files, and either keeps a new one from starting."""
     if recipe.data_folder:
         for process in psutil.process_iter(["name"]):

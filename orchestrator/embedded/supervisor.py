@@ -24,7 +24,7 @@ _TRIES_BEFORE_REPORT = 3
 _LOG_LIMIT_BYTES = 5_000_000
 
 
-class Watch:
+class Monitor:
     """What the supervisor does about one server."""
 
     def __init__(self, slot: Slot) -> None:
@@ -35,8 +35,8 @@ class Watch:
         self._last_used = time.monotonic()
         self._last_touch_ns = 0
 
-    def tend(self) -> bool:
-        """False once the server is stopped for good."""
+    def poll(self) -> bool:
+        """Start or stop the server as needed. Returns False once it is stopped for good."""
         with locked_if_free(self.slot.users_lock) as unused:
             recipe = self.slot.read_recipe()
             if recipe is None:
@@ -99,26 +99,26 @@ def supervise(run: Path, lock: int) -> None:
     signals: list[int] = []
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda received, _: signals.append(received))
-    watches: dict[Slot, Watch] = {}
+    monitors: dict[Slot, Monitor] = {}
     while not signals and _still_ours(run, lock):
         for slot in slots_in(run):
-            if slot not in watches and slot.recipe_file.exists() and slot.read_recipe():
-                watches[slot] = Watch(slot)
-        for slot, watch in list(watches.items()):
+            if slot not in monitors and slot.read_recipe():
+                monitors[slot] = Monitor(slot)
+        for slot, monitor in list(monitors.items()):
             try:
-                if not watch.tend():
-                    del watches[slot]
+                if not monitor.poll():
+                    del monitors[slot]
             except OSError:  # a full disk passes; a deleted folder does not
                 if not slot.folder.exists():
-                    watches.pop(slot).server.stop()
-        if not watches:
+                    monitors.pop(slot).server.stop()
+        if not monitors:
             return
         time.sleep(_POLL_S)
-    for watch in watches.values():
+    for monitor in monitors.values():
         if signals:
-            watch.finish()
+            monitor.finish()
         else:
-            watch.server.stop()  # any files at these paths are now another supervisor's
+            monitor.server.stop()  # any files at these paths are now another supervisor's
 
 
 def _still_ours(run: Path, lock: int) -> bool:

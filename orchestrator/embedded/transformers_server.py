@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from orchestrator.embedded.checkpoints import CONFIG, read_config
-from orchestrator.embedded.children import python_command, python_path
+from orchestrator.embedded.children import inherited_variables, python_command, python_path
 from orchestrator.embedded.layout import Recipe, Slot
 from orchestrator.embedded.llama import devices, read_context
 from orchestrator.errors import InputError
@@ -31,7 +31,7 @@ def require_installed(model: str) -> None:
 
 
 def context_of(folder: Path) -> int | None:
-    """The model's own, unless the user has set a smaller one. Room that is not used takes no memory."""
+    """The model's context length, unless the user has set a smaller one. Room that is not used takes no memory."""
     config = read_config(folder / CONFIG)
     config = config.get("text_config") or config
     limits = [config.get("max_position_embeddings") or config.get("n_positions"), read_context()]
@@ -40,7 +40,7 @@ def context_of(folder: Path) -> int | None:
 
 def prepare(folder: Path, slot: Slot) -> Recipe:
     address = slot.socket_folder() / "model" / "socket"
-    passed_on = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    passed_on = inherited_variables(_PASSED_ON)
     return Recipe(
         protocol="transformers",
         command=python_command(__name__, folder, address, str(context_of(folder) or "")),
