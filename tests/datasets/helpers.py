@@ -1,10 +1,15 @@
 """Short ways to open a source and read its samples."""
 
+import io
 import json
+
+import openpyxl
 
 from orchestrator.datasets.sources import open_datasets
 from orchestrator.datasets.templates.model import Context
+from orchestrator.model.kind import Target
 from orchestrator.model.options import Selection
+from orchestrator.scoring.judge import Scorer
 from orchestrator.store.datasets import StoredSources
 
 NEPHEW = {
@@ -54,3 +59,21 @@ def saved(path, content):
         content = "".join(json.dumps(row) + "\n" for row in content)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def workbook(**sheets):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+def is_right(sample, reply):
+    return Scorer().reply(Target(sample.kind, sample.expected, sample.given), reply).correct
+
+
+def right_option(sample):
+    return sample.given["options"][sample.given["keys"].index(sample.expected)]

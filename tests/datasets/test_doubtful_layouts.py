@@ -3,18 +3,8 @@
 import pytest
 
 from orchestrator.errors import InputError
-from orchestrator.model.kind import Target
-from orchestrator.scoring.judge import Scorer
-from tests.datasets.helpers import by_id, opened, samples, saved
+from tests.datasets.helpers import by_id, is_right, opened, right_option, samples, saved
 from tests.support import shared_file
-
-
-def is_right(sample, reply):
-    return Scorer().reply(Target(sample.kind, sample.expected, sample.given), reply).correct
-
-
-def right_option(sample):
-    return sample.given["options"][sample.given["keys"].index(sample.expected)]
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,7 @@ import re
 import pytest
 
 from tests.datasets.fair_files import case, labels, refusal
-from tests.datasets.helpers import samples, saved
-from tests.datasets.test_question_files import workbook
+from tests.datasets.helpers import samples, saved, workbook
 
 
 def test_the_label_of_a_worked_solution_is_its_last_box():

@@ -5,8 +5,7 @@ from collections import Counter
 import pytest
 
 from tests.datasets.fair_files import case, labels, refusal
-from tests.datasets.helpers import samples
-from tests.datasets.test_doubtful_layouts import right_option
+from tests.datasets.helpers import right_option, samples
 
 
 def test_the_right_options_place_does_not_follow_from_the_answer():

@@ -6,8 +6,7 @@ import pytest
 
 from orchestrator.datasets.audit import sample_rows
 from tests.datasets.fair_files import advice_in, case, instructions, prompts, refusal
-from tests.datasets.helpers import opened, samples, saved, streamed
-from tests.datasets.test_doubtful_layouts import is_right
+from tests.datasets.helpers import is_right, opened, samples, saved, streamed
 
 
 def test_one_file_has_one_wording(file):

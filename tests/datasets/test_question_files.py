@@ -4,12 +4,11 @@ import json
 import unicodedata
 from collections import Counter
 
-import openpyxl
 import pytest
 
 from orchestrator.errors import InputError, NotFoundError
 from orchestrator.tasks.kinship.sentences import asked_about
-from tests.datasets.helpers import by_id, opened, samples, saved
+from tests.datasets.helpers import by_id, opened, samples, saved, workbook
 from tests.support import shared_file
 
 HEADER = ["id", "context", "question", "answer", "k"]
@@ -25,16 +24,6 @@ def grid(rows=(HEADER, *ROWS), **dialect):
     text = io.StringIO()
     csv.writer(text, **dialect).writerows(rows)
     return text.getvalue()
-
-
-def workbook(**sheets):
-    book, content = openpyxl.Workbook(), io.BytesIO()
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(content)
-    return content.getvalue()
 
 
 SAVED_AS = {

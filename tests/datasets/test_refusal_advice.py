@@ -4,8 +4,7 @@ import pytest
 
 from orchestrator.errors import InputError
 from tests.datasets.fair_files import advice_in, refusal
-from tests.datasets.helpers import samples
-from tests.datasets.test_doubtful_layouts import right_option
+from tests.datasets.helpers import right_option, samples
 
 FRUIT = {"question": "Fruit?"}
 ADVISED = {

@@ -12,7 +12,7 @@ from orchestrator.model.twins import TWINS
 from tests.analysis.sweeps import Item, Job, store, untidy_jobs
 from tests.diagnosis import simulated
 from tests.diagnosis.conftest import command
-from tests.engine.test_offline import answer, bring_in
+from tests.engine.offline_replies import answer, bring_in
 
 # Views of what was bought and of single jobs, and the facet `twin`, are the only ones that twins enter.
 COUNTING_VIEWS = (

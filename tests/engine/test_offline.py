@@ -7,11 +7,10 @@ import pytest
 from typer.testing import CliRunner
 
 from orchestrator.analysis.jobs import stream_jobs
-from orchestrator.app.offline import import_replies
-from orchestrator.app.session import Session
 from orchestrator.cli.main import app
 from orchestrator.errors import InputError
 from orchestrator.store import control
+from tests.engine.offline_replies import answer, bring_in
 
 
 @pytest.fixture(autouse=True)
@@ -25,23 +24,9 @@ def requests_of(*arguments):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def answer(request, text="Ann is Bob's aunt.", finish="stop"):
-    choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish}
-    body = {"model": "m-snapshot", "choices": [choice], "usage": {"prompt_tokens": 90, "completion_tokens": 6}}
-    response = {"status_code": 200, "request_id": "r", "body": body}
-    return {"id": "vllm-1", "custom_id": request["custom_id"], "response": response, "error": None}
-
-
 def failure(request, error):
     response = {"status_code": 400, "request_id": "r", "body": None}
     return {"id": "vllm-1", "custom_id": request["custom_id"], "response": response, "error": error}
-
-
-def bring_in(rig, lines, name="s", encode=str.encode):
-    path = rig.folder / "out.jsonl"
-    path.write_bytes(encode("".join(f"{line if isinstance(line, str) else json.dumps(line)}\n" for line in lines)))
-    with Session() as session:
-        return import_replies(session, name, path)
 
 
 def test_requests_go_out_and_their_replies_are_scored_once_with_no_worker(rig):

@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from orchestrator.embedded.services import open_services
 from tests.release import outputs
 from tests.release.releases import LATEST
-from tests.release.test_names import SURFACES
+from tests.release.surfaces import SURFACES
 from tests.release.workspace import PLACEHOLDER_URL, Workspace
 from tests.standin import StandIn
 

@@ -6,13 +6,9 @@ The release itself wrote the files of its folder, through make_pins.py. Never ed
 import pytest
 
 from orchestrator import api
-from tests.release import names, outputs, web_names
+from tests.release import outputs
 from tests.release.releases import LATEST
-
-SURFACES = (
-    *(names.commands, names.output_fields, names.views, names.python_api, names.plugin_api),
-    *(web_names.web, names.sandbox, names.worker),
-)
+from tests.release.surfaces import SURFACES
 
 # Defaults that gave wrong results. CHANGELOG.md has the upgrade step for each.
 CHANGED = (

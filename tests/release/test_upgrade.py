@@ -13,9 +13,9 @@ from orchestrator.embedded import postgres
 from orchestrator.embedded.services import open_services, stop_services
 from orchestrator.store.database import connect_unchecked
 from orchestrator.store.schema import SCHEMA_VERSION
+from tests.release.catalogue import catalogue
 from tests.release.outputs import differences, parsed_output, released
 from tests.release.releases import LATEST
-from tests.release.test_schema import catalogue
 from tests.release.workspace import Workspace
 from tests.support import wait_until
 

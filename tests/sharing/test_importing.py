@@ -10,7 +10,7 @@ import pytest
 
 from orchestrator.analysis.jobs import stream_jobs
 from orchestrator.errors import InputError
-from tests.engine.test_offline import answer
+from tests.engine.offline_replies import answer
 from tests.sharing.editing import as_lines, rows_of
 from tests.support import ROOT, missing, shared_file
 

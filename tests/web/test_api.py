@@ -193,7 +193,9 @@ def test_the_specification_keeps_the_names_of_the_released_schemas(server):
 def test_a_secret_parameter_is_never_shown_and_its_mark_is_never_sent(server, web_provider):
     secret = {"api_key": "hush-hush"}
     strategies = [{"name": "own", "like": "direct", "params": {"extra_body": secret}}]
-    wanted = choice("secretive", params=secret, model_params={"alpha": {"password": "hush-hush"}}, strategies=strategies)
+    wanted = choice(
+        "secretive", params=secret, model_params={"alpha": {"password": "hush-hush"}}, strategies=strategies
+    )
     assert server.api.post("/sweeps", json=wanted).status_code == 201
     server.finished("secretive")
 

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from orchestrator.model.options import Selection
 from tests.support import shared_file
+from tests.web.browsing import fill, follow, pick, press
 from tests.web.serving import CLUTRR_CSV, Server, choice
 
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(2)> {{ 6 * 7 }} `${alert(3)}`"
@@ -20,28 +21,6 @@ CONTEXT = {
     "text": "{male_name1} walked.",
     "questions": [{"text": "Who?", "truth": "{male_name1}"}],
 }
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
-
-
-def fill(page, label, text, nth=0):
-    page.get_by_role("textbox", name=label, exact=True).nth(nth).fill(text)
-
-
-def pick(page, label, *options):
-    page.locator(".q-select").filter(has=page.get_by_text(label, exact=True)).locator(
-        ".q-select__dropdown-icon"
-    ).click()
-    for option in options:
-        page.get_by_role("option", name=option, exact=True).click()
-    page.keyboard.press("Escape")
-    expect(page.get_by_role("listbox")).to_have_count(0)
 
 
 def download(page, *clicks):

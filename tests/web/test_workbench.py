@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.web.browsing import fill, follow, pick, press
 from tests.web.serving import Server, choice
-from tests.web.test_pages import fill, follow, pick, press
 
 QUESTIONS = (
     "id,story,question,answer\n"
