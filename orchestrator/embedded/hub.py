@@ -24,6 +24,7 @@ from orchestrator.embedded.checkpoints import (
     chat_template,
     check_folder,
     files_in,
+    files_without_adapter,
     is_like_smollm2,
     read_config,
     weights_in,
@@ -37,7 +38,8 @@ from orchestrator.errors import InputError
 def link_download(repo: str, file: str, target: Path) -> None:
     # llama.cpp looks for a split model's other parts beside the first, whose link comes last and marks the end.
     for part in reversed(parts_of(file)):
-        downloaded, link = hf_hub_download(repo, part), target.with_name(Path(part).name)
+        downloaded = hf_hub_download(repo, part)
+        link = target.with_name(Path(part).name)
         link.unlink(missing_ok=True)
         link.symlink_to(Path(downloaded).absolute())
 
@@ -60,7 +62,7 @@ def checkpoint_files(source: str) -> dict[str, Path]:
     folder = Path(source) if Path(source).is_absolute() else download_checkpoint(source)
     base = base_of(folder)
     if base is None:
-        return {name: file for name, file in files_in(folder).items() if not name.startswith("adapter")}
+        return files_without_adapter(folder)
     require_installed(source)
     inherited = checkpoint_files(str(base))
     if ADAPTER_CONFIG in inherited:
@@ -83,7 +85,7 @@ def prepare_checkpoint(source: str, target: Path) -> None:
     links = folder_beside(target)
     shutil.rmtree(links, ignore_errors=True)
     links.mkdir()
-    for name in sorted(files, key=CONFIG.__eq__):  # the config comes last and marks the end
+    for name in sorted(files, key=lambda name: name == CONFIG):  # the config comes last and marks the end
         (links / name).symlink_to(files[name].absolute())
 
 

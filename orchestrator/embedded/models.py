@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from orchestrator.embedded import leases, llama, transformers_server
-from orchestrator.embedded.checkpoints import BASE_MODEL_MARK, CONFIG
+from orchestrator.embedded.checkpoints import BASE_MODEL_MARK, CONFIG, base_of, can_convert, files_without_adapter
 from orchestrator.embedded.children import run_task
 from orchestrator.embedded.layout import short_digest
 from orchestrator.embedded.locks import locked
@@ -46,6 +46,19 @@ def resolve_model(model_id: str, base_dir: Path) -> str:
     """Check an id without the network, make a path absolute, and add a folder's digest."""
     found = locate(model_id, base_dir)
     return model_id if isinstance(found, HubModel) else str(found)
+
+
+def known_to_need_transformers(model_id: str) -> bool:
+    """Fetches nothing, so it is False for a checkpoint on the Hub until `prepare_model` has fetched that."""
+    found = locate(model_id, Path())
+    if isinstance(found, Path):
+        return False
+    prepared = _prepared_path(_cache_path(found))
+    if prepared:
+        return prepared.is_dir()
+    if isinstance(found, HubModel) or not found.path.is_dir():
+        return False
+    return base_of(found.path) is not None or not can_convert(files_without_adapter(found.path))
 
 
 def prepare_model(model_id: str) -> Path:
@@ -113,21 +126,30 @@ def _model_path(model_id: str) -> Path:
     return path
 
 
+def _cache_path(model: Folder | HubModel) -> Path:
+    """Where the model's GGUF file is kept, if it has one."""
+    if isinstance(model, Folder):
+        return cache_dir() / "models" / short_digest(str(model)) / (model.path.name + CONVERTED_ENDING)
+    folder = cache_dir() / "models" / short_digest(f"{model.repo}/{model.file}")
+    if model.file:
+        return folder / Path(parts_of(model.file)[0]).name
+    return folder / (Path(model.repo).name + CONVERTED_ENDING)
+
+
 def _from_the_hub(model: HubModel) -> Path:
-    file_name = Path(parts_of(model.file)[0]).name if model.file else Path(model.repo).name + CONVERTED_ENDING
-    target = cache_dir() / "models" / short_digest(f"{model.repo}/{model.file}") / file_name
-    with _making(target) as lock:
+    target = _cache_path(model)
+    with _preparation_lock(target) as lock:
         if lock is not None:
             print(f"Fetching {model.file or model.repo} from Hugging Face (once)", file=sys.stderr)
             run_task("orchestrator.embedded.hub", [model.repo, model.file or "", target], lock=lock)
-    return _made(target) or target
+    return _prepared_path(target) or target
 
 
 def _from_folder(folder: Folder) -> Path:
-    target = cache_dir() / "models" / short_digest(str(folder)) / (folder.path.name + CONVERTED_ENDING)
+    target = _cache_path(folder)
     if target.exists():  # a copy, which outlasts its folder
         return target
-    with _making(target) as lock:
+    with _preparation_lock(target) as lock:
         if lock is not None:
             _check_unchanged(folder, target)
             try:
@@ -135,7 +157,7 @@ def _from_folder(folder: Folder) -> Path:
             except ServiceError as error:
                 raise InputError(f"Cannot use the checkpoint in {folder.path}: {error}.") from error
         _check_unchanged(folder, target)  # a trainer may have saved over it meanwhile
-    return _made(target) or target
+    return _prepared_path(target) or target
 
 
 def _check_unchanged(folder: Folder, target: Path) -> None:
@@ -146,7 +168,8 @@ def _check_unchanged(folder: Folder, target: Path) -> None:
         )
 
 
-def _made(target: Path) -> Path | None:
+def _prepared_path(target: Path) -> Path | None:
+    """The GGUF file, or the folder for Transformers in its place, if either is complete."""
     if target.exists():
         return target
     folder = folder_beside(target)
@@ -154,11 +177,11 @@ def _made(target: Path) -> Path | None:
 
 
 @contextmanager
-def _making(target: Path) -> Iterator[int | None]:
-    """The lock under which to make the model, or None if it is there."""
-    if _made(target):
+def _preparation_lock(target: Path) -> Iterator[int | None]:
+    """The lock under which to prepare the model, or None if it is there."""
+    if _prepared_path(target):
         yield None
         return
     make_readable_folder(target.parent)
     with locked(target.parent / "lock") as lock:
-        yield None if _made(target) else lock
+        yield None if _prepared_path(target) else lock
