@@ -10,6 +10,7 @@ from orchestrator.dispatch.snapshot import Hold
 from orchestrator.providers.cut_prompts import CutDetector
 from orchestrator.sweeps.accounts import Account
 from orchestrator.sweeps.tokens import likely_input_tokens
+from workers.calls.bursts import BUSY_PACE, Bursts
 from workers.calls.call import Call, CallGroup, Permit
 from workers.calls.capacity import FIRST_SELF_HOSTED_LIMIT, Capacity, Ticket
 from workers.calls.caps import Caps
@@ -55,6 +56,7 @@ class AccountRunner:
         self._channels = [open_channel(name, account)]  # the last is in use; others have calls to finish
         self._reactions = Reactions(self)
         self._capacity = _capacity_of(account)
+        self._bursts = Bursts()
         self._gate = Gate(name, self.queues, runtime.usage, self._wake)
         self._last_ended_at = self._looked_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
@@ -257,6 +259,8 @@ class AccountRunner:
         sent_at, capacity = time.monotonic(), self._capacity
         ticket = capacity.sent(sent_at) if capacity else None
         outcome = await self._channels[-1].send(call)
+        if self._gate.pace > BUSY_PACE:
+            await self._bursts.wait()
         self._gate.ended(call, queue)
         self._last_ended_at = time.monotonic()
         if capacity and ticket:
