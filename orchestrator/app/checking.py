@@ -36,6 +36,7 @@ from orchestrator.store.database import Connection
 from orchestrator.sweeps.auto_cap import AUTO
 from orchestrator.sweeps.estimates import Load, estimate_cost_usd
 from orchestrator.sweeps.params import merge_params, with_cap
+from orchestrator.sweeps.private_params import without_left_out
 from orchestrator.sweeps.sweep import Sweep
 from orchestrator.units import counted, dollars, grouped, slug
 
@@ -106,7 +107,7 @@ class Check:
         self._most_calls = max_calls or check.MOST_CALLS
         job = reference.first_job
         assert job
-        theirs = with_cap(job.params, job.max_tokens or AUTO)
+        theirs = with_cap(without_left_out(job.params), job.max_tokens or AUTO)
         strategy = {"name": reference.strategy}  # its wording is in the reference's prompts
         if reference.strategy not in BUILT_IN_STRATEGIES:
             strategy["like"] = job.style

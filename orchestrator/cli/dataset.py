@@ -52,7 +52,7 @@ Noise = Annotated[str | None, typer.Option(help="Extra facts: any of supporting,
 Twins = Annotated[
     str | None, typer.Option(help="Twins to add: any of ordered,distracted,renamed,changed,unanswerable.")
 ]
-Tasks = Annotated[str | None, typer.Option(help="CLUTRR tasks, such as 1.2,2.3.")]
+Tasks = Annotated[str | None, typer.Option(help="Tasks of a published benchmark, such as CLUTRR's 1.2,2.3.")]
 Config = Annotated[str | None, typer.Option(help="Which published CLUTRR set.")]
 Sheet = Annotated[str | None, typer.Option(help="Which sheet of a workbook.")]
 KindOption = Annotated[

@@ -85,7 +85,9 @@ def _print_verification(file: Path, found: "Verification") -> None:
 def import_(
     files: Annotated[
         list[Path],
-        typer.Argument(help="A bundle; or files of replies, lm-eval's samples or Inspect's logs.", show_default=False),
+        typer.Argument(
+            help="A bundle, files of replies, or logs of lm-eval, Inspect or verifiers.", show_default=False
+        ),
     ],
     name: Annotated[str | None, typer.Option(help="The new sweep's name. Default: the bundle's or the file's.")] = None,
     into: Annotated[

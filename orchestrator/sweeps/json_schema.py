@@ -22,7 +22,7 @@ _ABOUT = {
     "accounts": "Providers, keys and limits; or the path of a file that holds them.",
     "models": "Each must be served by an account.",
     "datasets": "Built-in sources, stored data sets or files.",
-    "strategies": "direct, cot, pot, or your own.",
+    "strategies": "direct, cot, pot, free, or your own.",
     "repeats": "How often each prompt is asked.",
     "params": "Sent to the provider as written, such as temperature and max_tokens.",
     "budget_usd": "The sweep stops when this is spent.",

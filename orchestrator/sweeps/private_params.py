@@ -54,6 +54,29 @@ def left_out_names(value: Any) -> Iterator[str]:
             yield from left_out_names(item)
 
 
+def without_left_out(params: Mapping[str, Any]) -> dict[str, Any]:
+    """Published parameters that can be sent again: those that hold the mark are dropped."""
+    kept = {}
+    for name, item in params.items():
+        if isinstance(item, dict):
+            kept[name] = without_left_out(item)
+        elif not any(left_out_names({name: item})):
+            kept[name] = item
+    return kept
+
+
+def private_texts(value: Any, *, is_private: bool = False) -> Iterator[str]:
+    """The texts that `public_params` hides."""
+    if isinstance(value, list):
+        for item in value:
+            yield from private_texts(item, is_private=is_private)
+    elif isinstance(value, dict):
+        for name, item in value.items():
+            yield from private_texts(item, is_private=is_private or _is_private(str(name), item))
+    elif is_private and isinstance(value, str):
+        yield value
+
+
 def _hide_in(entry: Any) -> Any:
     if isinstance(entry, dict) and "params" in entry:
         return entry | {"params": public_params(entry["params"])}

@@ -84,3 +84,13 @@ def test_it_works_against_a_users_own_file_and_stops_at_its_limits(rig):
     assert (
         "has no model 'other'" in check(rig, url, "m", "--against", "s", "--reference-model", "other", expect=2).stderr
     )
+
+
+@pytest.mark.slow
+def test_a_references_hidden_parameter_is_not_sent(rig):
+    rig.command("run", rig.sweep(30, params={"top_p": 0.5, "extra_body": {"api_key": "their-secret", "top_k": 3}}))
+    rig.provider.clear()
+    check(rig, rig.provider.url, "m", "--against", "s", "--max-calls", 10, expect=75)
+    assert {(call.body["top_p"], json.dumps(call.body["extra_body"])) for call in rig.provider.calls()} == {
+        (0.5, '{"top_k": 3}')
+    }

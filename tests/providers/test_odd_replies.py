@@ -218,6 +218,15 @@ def test_a_message_loses_a_keys_bare_end_but_keeps_its_plain_words(provider):
     assert outcome_of(provider, 402, error("No quota"), key="key-with-quota").message == "HTTP 402: No quota"
 
 
+def test_a_secret_parameter_is_hidden_where_an_error_quotes_the_request(provider):
+    params = {
+        "extra_body": {"api_key": "gateway-secret-1", "extra_headers": {"x-team": "team-secret-2"}},
+        "stop": "a long stop",
+    }
+    outcome = outcome_of(provider, 400, error("Got gateway-secret-1, team-secret-2 and a long stop"), params=params)
+    assert outcome.message == "HTTP 400: Got [key], [key] and a long stop"
+
+
 def test_a_short_key_is_hidden_in_messages(provider):
     assert outcome_of(provider, 401, error("Bad key abc12."), key="abc12").message == "HTTP 401: Bad key [key]."
 

@@ -20,7 +20,7 @@ from workers.providers.events import EventStream
 from workers.providers.faults import NO_API, rejects_token_field
 from workers.providers.interpreting import DIALECT_ERRORS, dialect_fault, interpret
 from workers.providers.outcomes import Fault, Reply
-from workers.providers.scrubbing import Scrubber
+from workers.providers.scrubbing import Scrubber, without_secrets
 from workers.providers.streaming import StreamPolicy
 from workers.providers.timing import rate_hint
 from workers.providers.transport import Received, Transport
@@ -91,7 +91,7 @@ class ProviderClient:
         except Exception as error:  # whatever a server sends, the group goes on
             outcome = Fault("retry", f"The call failed: {type(error).__name__}: {error}")
         if isinstance(outcome, Fault):
-            outcome.message = Scrubber(key or "").message(outcome.message)
+            outcome.message = without_secrets(outcome.message, key, params)
         return outcome
 
     async def aclose(self) -> None:

@@ -1,8 +1,11 @@
 """Make a provider's text safe to keep: fit for Postgres, and free of the key even where it is echoed in part."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from orchestrator.providers.fields import storable
+from orchestrator.sweeps.private_params import private_texts
 
 MARK = "[key]"
 MAX_MESSAGE_CHARS = 400
@@ -17,6 +20,14 @@ _NOT_PROSE = re.compile(r"(?<![\w-])(?![A-Za-z][a-z]*(?![\w-]))[\w-]{4,}")
 _BESIDE_A_MASK = re.compile(
     r"(?<![\w-])[\w-]{4,}(?=\*{3}|\.{3}|…)|(?:(?<=\*{3})|(?<=\.{3})|(?<=…)|(?<=ending in ))[\w-]{4,}"
 )
+
+
+def without_secrets(message: str, key: str | None, params: Mapping[str, Any]) -> str:
+    """A server's error may quote the whole request, with a key that was passed as a parameter."""
+    for secret in private_texts(dict(params)):
+        if len(secret) >= PIECE_CHARS:
+            message = message.replace(secret, MARK)
+    return Scrubber(key or "").message(message)
 
 
 class Scrubber:
