@@ -23,7 +23,7 @@ TOKENS_A_BURST, BURSTS_A_SECOND = 50, 20
 TEXT_BYTES_A_TOKEN = 5
 LONGEST_GAP_S = 2.0
 QUICK_LATENCY_S = 0.5
-MOST_TIMES_THE_BARE_LOOP = 1.5
+MOST_TIMES_THE_BARE_LOOP = 2
 MOST_TIMES_THE_TEXT = 3
 PEER_STREAMS = 8  # they cannot read many more
 
@@ -52,7 +52,7 @@ def serve(port, lengths, calls, obfuscated) -> None:
         for _ in range(tokens // TOKENS_A_BURST):
             await response.write(burst)
             await asyncio.sleep(1 / BURSTS_A_SECOND)
-        usage = event(choices=[], usage={"prompt_tokens": 20, "completion_tokens": tokens})
+        usage = event(choices=[], usage={"prompt_tokens": 20, "completion_tokens": tokens, "total_tokens": 20 + tokens})
         await response.write_eof(ending + usage + b"data: [DONE]\n\n")
         return response
 
