@@ -23,7 +23,7 @@ from orchestrator.sweeps.stored_jobs import CellMeans, StoredJobs
 from tests.stopping import simulating as sim
 from tests.stopping.curves import THRESHOLD, Curve, flat_curve, length_ratios, made_curve, real_curves
 
-LEAST_COVERAGE = 0.93
+LEAST_COVERAGE = 0.92  # by chance, 400 runs of a true 95% interval fall below this once in 250 times
 MOST_CUT_SHARE = 0.1
 PILOT = 3
 TOKENS_A_STEP = (0, 20, 80, 150)
@@ -151,8 +151,8 @@ def _cost(load: Load) -> float:
 
 
 ROWS: dict[str, Callable[[int], tuple[str, bool]]] = {
-    "horizon, ±20%, late 2025": searching(real(late=True), 0.2, 180, 10),
-    "horizon, ±10%, late 2025": searching(real(late=True), 0.1, 500),
+    "horizon, ±20%, late 2025": searching(real(late=True), 0.2, 320, 10),
+    "horizon, ±10%, late 2025": searching(real(late=True), 0.1, 900),
     "horizon, ±20%, late 2025, floor": partial(floor, 0.2),
     "horizon, ±10%, late 2025, floor": partial(floor, 0.1),
     "horizon, ±20%, late 2025, in batches": searching(real(late=True), few_rounds=True),
