@@ -63,7 +63,8 @@ lint: setup
 
 # Each benchmark runs even if an earlier one misses a target.
 bench: setup
-	@missed=0; for bench in cost library programs limits growth workers chaos pages commands bundles local findings 'datasets --clutrr $(CLUTRR)'; do \
+	@missed=0; for bench in cost library 'datasets --clutrr $(CLUTRR)' programs limits growth workers pages commands \
+		bundles local chaos findings; do \
 		echo "== $$bench"; $(BIN)/python -m bench.$$bench || missed=1; \
 	done; exit $$missed
 
