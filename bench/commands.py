@@ -20,15 +20,9 @@ from tests.web.serving import Server
 
 SWEEPS = (SMALL, LARGE, LONG)
 COMMANDS = (
-    *(
-        "status NAME",
-        "results NAME",
-        "horizon NAME",
-        "leaderboard NAME",
-        "compare NAME",
-    ),
-    *("diagnose NAME", "trend NAME", "report NAME -o out.html", "report NAME -o out.md", "export NAME -o out.jsonl"),
-    *("export NAME -o out.parquet"),
+    *(f"{verb} NAME" for verb in ("status", "results", "horizon", "leaderboard", "compare", "diagnose", "trend")),
+    *(f"report NAME -o out.{suffix}" for suffix in ("html", "md")),
+    *(f"export NAME -o out.{suffix}" for suffix in ("jsonl", "parquet")),
 )
 ROUTES = (
     *("/sweeps", "/sweeps/NAME", "/leaderboard?sweep=NAME"),
