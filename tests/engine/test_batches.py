@@ -201,6 +201,21 @@ def test_the_queue_of_tokens_and_the_name_of_the_cap_are_learned_from_refusals(r
 
 
 @pytest.mark.slow
+def test_a_secret_parameter_is_hidden_where_a_line_or_a_whole_batch_is_refused(rig):
+    quoted = refusal(400, "The prompt is too long, beside gateway-secret-1.")
+    faults = {"create": [None, [400, quoted["body"]]]}
+    rig.provider.configure(replies={question(1): quoted}, batch_faults=faults)
+    params = {"max_tokens": 50, "extra_body": {"api_key": "gateway-secret-1"}}
+    rig.workers()
+    rig.enqueue(batch_sweep(rig, 3, params=params))
+    assert finish(rig).failed == 1
+    rig.enqueue(batch_sweep(rig, 6, params=params))
+    hurried(rig, lambda status: [wait.kind for wait in status.waits] == ["halted"])
+    said = rig.query("select error from jobs where error is not null union all select reason from halts")
+    assert [row["error"].endswith("beside [key].") for row in said] == [True, True]
+
+
+@pytest.mark.slow
 def test_refusals_fail_no_job_and_hand_the_work_to_a_fallback(rig):
     no_money = [
         400,

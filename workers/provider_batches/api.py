@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, Any, Self
 from urllib.parse import quote
@@ -14,11 +14,13 @@ from orchestrator.providers.fields import mapping, string
 from orchestrator.sweeps.accounts import Account
 from workers.calls.call import Call
 from workers.calls.channel import client_for
+from workers.database import Row
 from workers.providers import payloads
 from workers.providers.client import parameters_to_send, scrub
 from workers.providers.faults import classify
 from workers.providers.interpreting import interpret
 from workers.providers.outcomes import Fault, Reply
+from workers.providers.scrubbing import without_secrets
 from workers.providers.transport import CONNECT_TIMEOUT_S, MAX_REPLY_BYTES, Received, proxy_for
 
 _PAGE_SIZE = 100
@@ -39,7 +41,8 @@ class BatchError(Exception):
 
 
 class BatchApi:
-    def __init__(self, account: Account, provider_model: str, key: str | None) -> None:
+    def __init__(self, account: Account, provider_model: str, key: str | None, params: Sequence[Row]) -> None:
+        """`params` are those that the batch's lines may be sent with. An error may quote a secret among them."""
         self._client = client_for(account, account.base_url)
         prepared = self._client.prepare(provider_model, key)
         if isinstance(prepared, Fault):
@@ -49,6 +52,7 @@ class BatchApi:
         self.form, self.caps = account.dialect.batch, account.preset.batches
         self.usual_token_field = prepared.first_token_field
         self._account, self._model, self._prepared = account, provider_model, prepared
+        self._key, self._params = key, params
         url, proxy = prepared.url, proxy_for(prepared.url)
         uses_tls = "https" in (url.scheme, proxy and proxy.url.scheme)
         self._http = httpx.AsyncClient(
@@ -200,7 +204,7 @@ class BatchApi:
         return BatchError(self._safe(Fault("retry", f"Expected {what}, but got: {payloads.encode(data).decode()}")))
 
     def _safe(self, fault: Fault) -> Fault:
-        fault.message = self._prepared.scrubber.message(fault.message)
+        fault.message = without_secrets(fault.message, self._key, *self._params)
         return fault
 
 

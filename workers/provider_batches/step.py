@@ -56,7 +56,8 @@ class BatchStep:
 
     async def _advance(self, key: str | None) -> None:
         batch = self._batch
-        async with BatchApi(self._account, batch.provider_model, key) as api:
+        params = [setup["params"] for setup in (batch.setups or {}).values()]
+        async with BatchApi(self._account, batch.provider_model, key, params) as api:
             if batch.state == "planned":
                 await self._send(api, key_mark(key, batch))
             elif batch.state == "creating":

@@ -22,9 +22,9 @@ _BESIDE_A_MASK = re.compile(
 )
 
 
-def without_secrets(message: str, key: str | None, params: Mapping[str, Any]) -> str:
+def without_secrets(message: str, key: str | None, *params: Mapping[str, Any]) -> str:
     """A server's error may quote the whole request, with a key that was passed as a parameter."""
-    for secret in private_texts(dict(params)):
+    for secret in private_texts([dict(each) for each in params]):
         if len(secret) >= PIECE_CHARS:
             message = message.replace(secret, MARK)
     return Scrubber(key or "").message(message)
