@@ -40,8 +40,7 @@ FUNCTIONS = {
     "rows": lambda name: deque(api.rows(name), maxlen=0),
 }
 MOST_S = {SMALL: 5, LARGE: 10, LONG: 10}
-READ_EVERY_REPLY = ("export", "rescore", "rows")  # their time grows with the text
-MOST_S_FOR_EVERY_REPLY = 30
+MOST_S_FOR_EVERY_REPLY = {"export": 30, "rescore": 30, "rows": 30, "diagnose": 60}  # their time grows with the text
 
 
 def run_command(server, command, name):
@@ -71,8 +70,8 @@ def measure(server, wanted, targets):
             read(name)
             seconds = time.perf_counter() - started
             print(f" {seconds:7.2f}", end="", flush=True)
-            reads_every_reply = any(word in what for word in READ_EVERY_REPLY)
-            if seconds > (MOST_S_FOR_EVERY_REPLY if reads_every_reply else MOST_S[name]):
+            most_s = next((most for word, most in MOST_S_FOR_EVERY_REPLY.items() if word in what), MOST_S[name])
+            if seconds > most_s:
                 too_slow.append(f"{what} on {name}")
         print()
     targets.check("each within its bound", "; ".join(too_slow) or "all", not too_slow)

@@ -39,7 +39,7 @@ def jobs(samples_of_each_k):
 
 
 def store_long_replies(db, home):
-    """Each goes over its story's facts again and again, as a thinking model does, so every sentence is a step."""
+    """The step checker's worst case: every sentence is a step, and hardly two are worded alike."""
     account = {"provider": "ollama", "base_url": "http://provider.invalid/v1", "models": ["a", "b"]}
     selection = {"source": "lineage", "k": [4, 8, 16, 32, 64], "limit": 60}
     spec = {"name": LONG, "accounts": {"desk": account}, "models": ["a", "b"], "datasets": [selection]}
@@ -51,7 +51,8 @@ def store_long_replies(db, home):
     for job in db.execute(query, [LONG]).fetchall():
         tokens, is_right = draw.randrange(5_000, 30_000), draw.random() < 1 - job["k"] / 80
         facts = draw.choices(job["detail"]["facts"], k=tokens // 9)
-        reasoning = " ".join(f"So {b} is {a}'s {term}, I see." for a, term, b in facts)[: 4 * tokens]
+        sentences = (f"So {b} is {a}'s {term}, by line {draw.randrange(10**6)}." for a, term, b in facts)
+        reasoning = " ".join(sentences)[: 4 * tokens]
         answer = job["expected"] if is_right else "wife"
         db.execute(
             """update jobs set state = 'done', outcome = %s, extracted = %s, output_tokens = %s, latency_ms = %s,
