@@ -20,6 +20,7 @@ from orchestrator.dispatch.queues import JUDGE_QUEUE, SIMILARITY_QUEUE, call_que
 from orchestrator.dispatch.snapshot_reader import parse_account
 from orchestrator.embedded.services import Services
 from orchestrator.errors import ServiceError
+from orchestrator.model.kind import KINDS
 from orchestrator.store.database import first_line
 from orchestrator.store.queries import as_json
 from workers.calls.call import CallGroup, read_calls
@@ -56,6 +57,8 @@ class Options:
 class Worker:
     def __init__(self, services: Services, options: Options) -> None:
         self._services, self._options = services, options
+        # Loaded at the first reply, the scorers would hold up calls that the limits have cleared, which then bunch.
+        _ = KINDS.built_in
         name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
         # Commits and claims have connections of their own, so that neither waits behind the other or a heartbeat.
         database = Database(services.database_url)

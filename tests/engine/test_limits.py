@@ -63,6 +63,16 @@ def test_max_tokens_is_not_given_back_where_the_provider_charges_it_up_front(rig
     assert busiest(rig.provider.calls(), 5, lambda call: call.input_tokens + 4000) <= 1.1 * 200_000 / 12 + 4200
 
 
+def test_no_import_holds_up_a_workers_first_calls(rig):
+    rig.environment["PYTHONPROFILEIMPORTTIME"] = "1"
+    rig.workers()
+    rig.enqueue(rig.sweep(5, accounts={"a": rig.account(limits={"tpm": 200_000})}))
+    rig.finish()
+    starting, _, calling = rig.log.read_text().partition("Working for account a.")
+    assert "orchestrator.tasks.kinship.terms" in starting
+    assert "orchestrator." not in calling
+
+
 def test_faults_give_back_the_days_tokens(rig):
     rig.provider.configure(replies={question(n): {"status": 500, "times": 1} for n in range(30)})
     account = rig.account(limits={"tpd": 20_000, "concurrency": 4})
