@@ -20,7 +20,10 @@ parser.add_argument("--output", default="run")
 args = parser.parse_args()
 
 tokenizer = AutoTokenizer.from_pretrained(args.model)
-model = AutoModelForCausalLM.from_pretrained(args.model, dtype=torch.bfloat16)
+cpu = torch.cpu.get_capabilities()
+# A CPU that has to emulate bfloat16 trains about nine times slower in it.
+has_bfloat16 = torch.cuda.is_available() or cpu.get("avx512_bf16") or cpu.get("bf16")
+model = AutoModelForCausalLM.from_pretrained(args.model, dtype=torch.bfloat16 if has_bfloat16 else torch.float32)
 model.get_input_embeddings().requires_grad_(False)  # so that names which training never shows stay like the others
 curriculum = api.Curriculum(k_max=20, memory=2 * PROBES)
 started = time.monotonic()
@@ -80,7 +83,7 @@ config = SFTConfig(
     per_device_train_batch_size=BATCH,
     max_length=None,
     pad_to_multiple_of=16,  # on a CPU, PyTorch keeps memory for each new shape
-    bf16=False,  # the weights already are
+    bf16=False,  # no mixed precision: the weights' type is used throughout
     use_cpu=not torch.cuda.is_available(),
     gradient_checkpointing=False,
     save_strategy="no",
